@@ -1,0 +1,131 @@
+// Package settings defines the parser keys. The zero Parser detects everything
+// and has every default, and its JSON form identifies the settings of a load.
+package settings
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/goccy/go-yaml/ast"
+)
+
+// Parser is one parser definition.
+type Parser struct {
+	Format     string    `yaml:"format,omitempty" json:"format,omitempty"`
+	Encoding   string    `yaml:"encoding,omitempty" json:"encoding,omitempty"`
+	Delimiter  Literal   `yaml:"delimiter,omitempty" json:"delimiter,omitempty"`
+	Delimiters []Literal `yaml:"delimiters,omitempty" json:"delimiters,omitempty"`
+	// Quote, Escape, Comment and Thousands are detected when nil, and absent when "" or "none".
+	Quote   *string `yaml:"quote,omitempty" json:"quote,omitempty"`
+	Escape  *string `yaml:"escape,omitempty" json:"escape,omitempty"`
+	Comment *string `yaml:"comment,omitempty" json:"comment,omitempty"`
+
+	Header Literal `yaml:"header,omitempty" json:"header,omitempty"`
+	// HeaderRow and UnitsRow are detected when nil, and absent when 0.
+	HeaderRow *int `yaml:"header_row,omitempty" json:"header_row,omitempty"`
+	// HeaderRows is how many rows, from HeaderRow on, are joined into the names.
+	HeaderRows   int  `yaml:"header_rows,omitempty" json:"header_rows,omitempty"`
+	UnitsRow     *int `yaml:"units_row,omitempty" json:"units_row,omitempty"`
+	FirstDataRow int  `yaml:"first_data_row,omitempty" json:"first_data_row,omitempty"`
+	// Footer false reads totals and closing notes as rows.
+	Footer         *bool `yaml:"footer,omitempty" json:"footer,omitempty"`
+	SkipEmptyLines *bool `yaml:"skip_empty_lines,omitempty" json:"skip_empty_lines,omitempty"`
+
+	Trim       *bool     `yaml:"trim,omitempty" json:"trim,omitempty"`
+	Decimal    string    `yaml:"decimal,omitempty" json:"decimal,omitempty"`
+	Thousands  *string   `yaml:"thousands,omitempty" json:"thousands,omitempty"`
+	DateOrder  string    `yaml:"date_order,omitempty" json:"date_order,omitempty"`
+	Timezone   string    `yaml:"timezone,omitempty" json:"timezone,omitempty"`
+	Missing    Literals  `yaml:"missing,omitempty" json:"missing,omitempty"`
+	InferTypes *bool     `yaml:"infer_types,omitempty" json:"infer_types,omitempty"`
+	Columns    []Column  `yaml:"columns,omitempty" json:"columns,omitempty"`
+	Readings   *Readings `yaml:"readings,omitempty" json:"readings,omitempty"`
+
+	Sheet       Literal  `yaml:"sheet,omitempty" json:"sheet,omitempty"`
+	RecordsPath Literals `yaml:"records_path,omitempty" json:"records_path,omitempty"`
+
+	OnError string `yaml:"on_error,omitempty" json:"on_error,omitempty"`
+	Limits  `yaml:",inline"`
+}
+
+// Column declares one column. What it leaves out is inferred.
+type Column struct {
+	Name   Literal `yaml:"name" json:"name"`
+	Rename string  `yaml:"rename,omitempty" json:"rename,omitempty"`
+	Type   string  `yaml:"type,omitempty" json:"type,omitempty"`
+	Format string  `yaml:"format,omitempty" json:"format,omitempty"`
+	Unit   string  `yaml:"unit,omitempty" json:"unit,omitempty"`
+}
+
+// Limits bound what one file may cost. Read them through WithDefaults.
+type Limits struct {
+	MaxRecordBytes int `yaml:"max_record_bytes,omitempty" json:"max_record_bytes,omitempty"`
+	MaxColumns     int `yaml:"max_columns,omitempty" json:"max_columns,omitempty"`
+	MaxDepth       int `yaml:"max_depth,omitempty" json:"max_depth,omitempty"`
+	// MaxExpansion is the most that compressed input may grow, as a ratio.
+	MaxExpansion     int      `yaml:"max_expansion,omitempty" json:"max_expansion,omitempty"`
+	MaxWorkbookBytes int64    `yaml:"max_workbook_bytes,omitempty" json:"max_workbook_bytes,omitempty"`
+	MaxBrokenRows    *int64   `yaml:"max_broken_rows,omitempty" json:"max_broken_rows,omitempty"`
+	MaxBrokenPercent *float64 `yaml:"max_broken_percent,omitempty" json:"max_broken_percent,omitempty"`
+}
+
+// WithDefaults fills in the limits that are not set.
+func (l Limits) WithDefaults() Limits {
+	return Limits{
+		MaxRecordBytes:   cmp.Or(l.MaxRecordBytes, 16<<20),
+		MaxColumns:       cmp.Or(l.MaxColumns, 20_000),
+		MaxDepth:         cmp.Or(l.MaxDepth, 64),
+		MaxExpansion:     cmp.Or(l.MaxExpansion, 500),
+		MaxWorkbookBytes: cmp.Or(l.MaxWorkbookBytes, 1<<30),
+		MaxBrokenRows:    cmp.Or(l.MaxBrokenRows, new(int64(100))),
+		MaxBrokenPercent: cmp.Or(l.MaxBrokenPercent, new(5.0)),
+	}
+}
+
+// On reads a switch that is on by default.
+func On(setting *bool) bool { return setting == nil || *setting }
+
+// Mark reads a setting such as Quote that is set: "" when there is no such mark.
+func Mark(setting string) string {
+	switch setting {
+	case "none":
+		return ""
+	case "dot":
+		return "."
+	}
+	return cmp.Or(namedCharacters[setting], setting)
+}
+
+// Literal is a YAML scalar as it was written: -999.0 and NULL stay those words.
+type Literal string
+
+// UnmarshalYAML takes any scalar.
+func (l *Literal) UnmarshalYAML(node ast.Node) error {
+	if _, ok := node.(ast.ScalarNode); !ok {
+		return fmt.Errorf("line %d: expected one value, found a %s", node.GetToken().Position.Line, node.Type().YAMLName())
+	}
+	if text, ok := node.(*ast.StringNode); ok {
+		*l = Literal(text.Value)
+	} else {
+		*l = Literal(node.GetToken().Value)
+	}
+	return nil
+}
+
+// Literals is a list of Literal values. One value stands for a list of one.
+type Literals []Literal
+
+// UnmarshalYAML takes a sequence of scalars, or one scalar.
+func (l *Literals) UnmarshalYAML(node ast.Node) error {
+	items := []ast.Node{node}
+	if sequence, ok := node.(*ast.SequenceNode); ok {
+		items = sequence.Values
+	}
+	*l = make(Literals, len(items))
+	for i, item := range items {
+		if err := (*l)[i].UnmarshalYAML(item); err != nil {
+			return err
+		}
+	}
+	return nil
+}

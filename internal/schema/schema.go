@@ -1,0 +1,166 @@
+// Package schema describes the columns of a file or a feed, with the evidence
+// that decides how they may change. Its JSON form is stored in the ledger.
+package schema
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/apache/arrow/go/v17/arrow"
+)
+
+// Rescued names the last column of every Arrow schema. A Schema does not list it.
+const Rescued = "_rescued"
+
+// Keys of Arrow field metadata.
+const (
+	MetaSourceName = "source_name"
+	MetaUnit       = "unit"
+)
+
+// Schema is an ordered list of columns.
+type Schema []Field
+
+// Field is a column, a member of a struct, or the element of a list.
+type Field struct {
+	Name string `json:"name"`
+	// SourceName is the file's own name for the column, when that is not Name.
+	SourceName *string `json:"source_name,omitempty"`
+	Unit       string  `json:"unit,omitempty"`
+	Type       Type    `json:"type"`
+	// Fields holds a struct's members, or a list's one element.
+	Fields Schema `json:"fields,omitempty"`
+
+	// Open marks a type that nothing has proved: the column had no values, or
+	// values with two readings, or a few stray words. A feed holds such a
+	// column as text until a file proves a type.
+	Open bool `json:"open,omitempty"`
+	// Narrow marks a column that has held a value its wider type would change.
+	Narrow bool `json:"narrow,omitempty"`
+	// Spellings are the ways of writing its values that files have proved.
+	Spellings []Spelling `json:"spellings,omitempty"`
+}
+
+// Spelling is one way of writing numbers or times.
+type Spelling struct {
+	Decimal   string `json:"decimal,omitempty"`
+	Thousands string `json:"thousands,omitempty"`
+	Format    string `json:"format,omitempty"`
+	// Zone is the time zone of times written without an offset.
+	Zone string `json:"zone,omitempty"`
+}
+
+// Key is what columns are matched by.
+func Key(name string) string { return strings.ToLower(name) }
+
+// Positions maps the Key of each column to its position.
+func (s Schema) Positions() map[string]int {
+	positions := make(map[string]int, len(s))
+	for i, f := range s {
+		positions[Key(f.Name)] = i
+	}
+	return positions
+}
+
+// Equal reports whether two schemas agree in everything, evidence included.
+func (s Schema) Equal(other Schema) bool {
+	return slices.EqualFunc(s, other, func(a, b Field) bool {
+		return a.Name == b.Name && a.Source() == b.Source() && a.Unit == b.Unit && a.Type == b.Type &&
+			a.Open == b.Open && a.Narrow == b.Narrow &&
+			slices.Equal(a.Spellings, b.Spellings) && a.Fields.Equal(b.Fields)
+	})
+}
+
+// Source is the name as the file spells it.
+func (f Field) Source() string {
+	if f.SourceName != nil {
+		return *f.SourceName
+	}
+	return f.Name
+}
+
+// TypeName is the type as users read it, with the members of nested types.
+func (f Field) TypeName() string {
+	switch f.Type.Kind {
+	case List:
+		return "list<" + f.Fields[0].TypeName() + ">"
+	case Struct:
+		members := make([]string, len(f.Fields))
+		for i, member := range f.Fields {
+			members[i] = member.Name + ": " + member.TypeName()
+		}
+		return "struct<" + strings.Join(members, ", ") + ">"
+	default:
+		return f.Type.String()
+	}
+}
+
+// Arrow returns the Arrow schema: the columns, then Rescued.
+func (s Schema) Arrow() *arrow.Schema {
+	rescued := arrow.Field{Name: Rescued, Type: arrow.BinaryTypes.String, Nullable: true}
+	return arrow.NewSchema(append(s.arrowFields(), rescued), nil)
+}
+
+func (s Schema) arrowFields() []arrow.Field {
+	fields := make([]arrow.Field, len(s), len(s)+1)
+	for i, f := range s {
+		fields[i] = f.Arrow()
+	}
+	return fields
+}
+
+// Arrow returns the Arrow field.
+func (f Field) Arrow() arrow.Field {
+	field := arrow.Field{Name: f.Name, Nullable: true}
+	switch f.Type.Kind {
+	case List:
+		field.Type = arrow.ListOfField(f.Fields[0].Arrow())
+	case Struct:
+		field.Type = arrow.StructOf(f.Fields.arrowFields()...)
+	default:
+		field.Type = f.Type.Arrow()
+	}
+	var keys, values []string
+	if f.Source() != f.Name {
+		keys, values = append(keys, MetaSourceName), append(values, f.Source())
+	}
+	if f.Unit != "" {
+		keys, values = append(keys, MetaUnit), append(values, f.Unit)
+	}
+	if keys != nil {
+		field.Metadata = arrow.NewMetadata(keys, values)
+	}
+	return field
+}
+
+// FromArrow describes a stored batch. The evidence is not in a batch, so it is left unset.
+func FromArrow(s *arrow.Schema) (Schema, error) {
+	fields := s.Fields()
+	if n := len(fields); n > 0 && fields[n-1].Name == Rescued {
+		fields = fields[:n-1]
+	}
+	return fromArrowFields(fields)
+}
+
+func fromArrowFields(fields []arrow.Field) (Schema, error) {
+	var s Schema
+	for _, field := range fields {
+		f := Field{Name: field.Name}
+		var err error
+		if f.Type, err = typeFromArrow(field.Type); err != nil {
+			return nil, fmt.Errorf("column %q: %w", field.Name, err)
+		}
+		if nested, ok := field.Type.(arrow.NestedType); ok {
+			if f.Fields, err = fromArrowFields(nested.Fields()); err != nil {
+				return nil, err
+			}
+		}
+		if name, ok := field.Metadata.GetValue(MetaSourceName); ok {
+			f.SourceName = &name
+		}
+		f.Unit, _ = field.Metadata.GetValue(MetaUnit)
+		s = append(s, f)
+	}
+	return s, nil
+}
