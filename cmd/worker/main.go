@@ -1,0 +1,45 @@
+// Command worker turns files that land in S3 into Arrow batches on JetStream.
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+	_ "time/tzdata" // images and minimal hosts have no zone data
+
+	"github.com/alecthomas/kong"
+)
+
+type cli struct {
+	Version versionCommand `cmd:"" help:"Print the version."`
+}
+
+func main() {
+	command := kong.Parse(&cli{},
+		kong.Name("worker"),
+		kong.Description("Turns files that land in S3 into typed Arrow batches on NATS JetStream."),
+		kong.BindTo(untilSignal(), (*context.Context)(nil)),
+		kong.ShortUsageOnError(),
+		kong.Exit(func(code int) { os.Exit(min(code, 1)) }),
+	)
+	if err := command.Run(); err != nil {
+		fmt.Fprintln(os.Stderr, "worker:", err)
+		os.Exit(1)
+	}
+}
+
+// untilSignal returns a context that the first SIGINT or SIGTERM cancels. The second ends the process.
+func untilSignal() context.Context {
+	ctx, cancel := context.WithCancel(context.Background())
+	signals := make(chan os.Signal, 2)
+	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
+	go func() {
+		<-signals
+		cancel()
+		<-signals
+		os.Exit(1)
+	}()
+	return ctx
+}
