@@ -1,0 +1,203 @@
+// Package config reads and validates the configuration file.
+package config
+
+import (
+	"fmt"
+	"log/slog"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/bmatcuk/doublestar/v4"
+	"github.com/dustin/go-humanize"
+
+	"arrowfeed/internal/parse/settings"
+)
+
+// DefaultFeed takes every object when no feeds are configured.
+const DefaultFeed = "default"
+
+// Config is the whole configuration. docs/configuration.md describes each key.
+type Config struct {
+	NATS          NATS          `yaml:"nats"`
+	S3            S3            `yaml:"s3"`
+	Events        Events        `yaml:"events"`
+	Output        Output        `yaml:"output"`
+	DeadLetters   DeadLetters   `yaml:"dead_letters"`
+	Replicas      int           `yaml:"replicas"`
+	Concurrency   int           `yaml:"concurrency"`
+	Memory        Size          `yaml:"memory"`
+	ShutdownGrace time.Duration `yaml:"shutdown_grace"`
+	HTTP          HTTP          `yaml:"http"`
+	Log           Log           `yaml:"log"`
+	Parsers       Parsers       `yaml:"parsers"`
+	Feeds         []Feed        `yaml:"feeds"`
+}
+
+// NATS says how to reach the servers and log in.
+type NATS struct {
+	URL         string `yaml:"url"`
+	Credentials string `yaml:"credentials"`
+	NKey        string `yaml:"nkey"`
+	Token       string `yaml:"token"`
+	User        string `yaml:"user"`
+	Password    string `yaml:"password"`
+	TLS         TLS    `yaml:"tls"`
+}
+
+// TLS names PEM files.
+type TLS struct {
+	CA   string `yaml:"ca"`
+	Cert string `yaml:"cert"`
+	Key  string `yaml:"key"`
+}
+
+// S3 says how to reach the object store. Credentials come from the SDK's chain.
+type S3 struct {
+	Endpoint     string        `yaml:"endpoint"`
+	Region       string        `yaml:"region"`
+	PathStyle    bool          `yaml:"path_style"`
+	Buckets      []string      `yaml:"buckets"`
+	CA           string        `yaml:"ca"`
+	StallTimeout time.Duration `yaml:"stall_timeout"`
+	// Anonymous sends requests unsigned, for public buckets.
+	Anonymous bool `yaml:"anonymous"`
+}
+
+// Events says where notifications arrive.
+type Events struct {
+	Stream   string        `yaml:"stream"`
+	Subject  string        `yaml:"subject"`
+	Consumer string        `yaml:"consumer"`
+	AckWait  time.Duration `yaml:"ack_wait"`
+	RetryFor time.Duration `yaml:"retry_for"`
+	Ignore   []string      `yaml:"ignore"`
+}
+
+// Output says where batches go.
+type Output struct {
+	Stream       string        `yaml:"stream"`
+	Prefix       string        `yaml:"prefix"`
+	Compression  string        `yaml:"compression"`
+	MaxAge       time.Duration `yaml:"max_age"`
+	MaxBytes     Size          `yaml:"max_bytes"`
+	KeepReplaced time.Duration `yaml:"keep_replaced"`
+}
+
+// DeadLetters says where failures go.
+type DeadLetters struct {
+	Stream string `yaml:"stream"`
+	Prefix string `yaml:"prefix"`
+}
+
+// HTTP says where metrics and probes are served. An empty Addr serves nothing.
+type HTTP struct {
+	Addr string `yaml:"addr"`
+}
+
+// Log says what is logged, and how.
+type Log struct {
+	Level  slog.Level `yaml:"level"`
+	Format string     `yaml:"format"`
+}
+
+// Parsers holds parser definitions by name, with `extends` applied.
+type Parsers map[string]settings.Parser
+
+// Feed routes objects to a parser and a subject.
+type Feed struct {
+	Name        string              `yaml:"name"`
+	Bucket      string              `yaml:"bucket"`
+	Match       string              `yaml:"match"`
+	Parser      string              `yaml:"parser"`
+	Timezone    string              `yaml:"timezone"`
+	Instrument  settings.Instrument `yaml:"instrument"`
+	OnOverwrite string              `yaml:"on_overwrite"`
+
+	// Settings is the feed's parser, with the feed's timezone and instrument in it.
+	Settings settings.Parser `yaml:"-"`
+	// SchemaPerFile marks the feed that stands in when none is configured. It has no schema history.
+	SchemaPerFile bool `yaml:"-"`
+}
+
+// KeepsVersions reports whether each version of an object is new data, not a correction.
+func (f Feed) KeepsVersions() bool { return f.OnOverwrite == "keep" }
+
+// Size is a number of bytes, written as 1048576, 1MiB or 10GB.
+type Size int64
+
+// UnmarshalText reads a size.
+func (s *Size) UnmarshalText(text []byte) error {
+	bytes, err := humanize.ParseBytes(string(text))
+	if err != nil || bytes > 1<<62 {
+		return fmt.Errorf("%q is not a size; write one such as 512MiB or 20GB", text)
+	}
+	*s = Size(bytes)
+	return nil
+}
+
+// Default returns the configuration of an empty file.
+func Default() Config {
+	return Config{
+		NATS:          NATS{URL: "nats://127.0.0.1:4222"},
+		S3:            S3{StallTimeout: 10 * time.Second},
+		Events:        Events{Stream: "FILES", Subject: "files.>", Consumer: "arrowfeed", AckWait: 30 * time.Second, RetryFor: 15 * time.Minute},
+		Output:        Output{Stream: "BATCHES", Prefix: "batches", Compression: "none"},
+		DeadLetters:   DeadLetters{Stream: "DEAD", Prefix: "dead"},
+		Replicas:      1,
+		Concurrency:   16,
+		Memory:        256 << 20,
+		ShutdownGrace: 20 * time.Second,
+		HTTP:          HTTP{Addr: "127.0.0.1:9090"},
+		Log:           Log{Format: "json"},
+		Feeds:         []Feed{{Name: DefaultFeed, SchemaPerFile: true}},
+	}
+}
+
+// Feed finds a feed by name.
+func (c Config) Feed(name string) (Feed, error) {
+	names := make([]string, len(c.Feeds))
+	for i, feed := range c.Feeds {
+		if names[i] = feed.Name; feed.Name == name {
+			return feed, nil
+		}
+	}
+	return Feed{}, fmt.Errorf("there is no feed %q; the feeds are %s", name, strings.Join(names, ", "))
+}
+
+// Route finds the first feed that takes an object. The error says why none may.
+func (c Config) Route(bucket, key string) (Feed, error) {
+	if err := c.S3.Allow(bucket); err != nil {
+		return Feed{}, err
+	}
+	// A proxy that tidies paths would turn such a key into a request for another bucket.
+	if strings.Contains("/"+key+"/", "/../") {
+		return Feed{}, fmt.Errorf("the key %q has a .. segment, which is not allowed; rename the object", key)
+	}
+	for _, feed := range c.Feeds {
+		if (feed.Bucket == "" || feed.Bucket == bucket) && (feed.Match == "" || doublestar.MatchUnvalidated(feed.Match, key)) {
+			return feed, nil
+		}
+	}
+	return Feed{}, fmt.Errorf("no feed matches the key %q; add a feed for it, or list it in events.ignore", key)
+}
+
+// Allow returns an error unless the bucket is one of Buckets.
+func (s S3) Allow(bucket string) error {
+	if !slices.Contains(s.Buckets, bucket) {
+		return fmt.Errorf("the bucket %q is not allowed; add it to s3.buckets if it should be read", bucket)
+	}
+	return nil
+}
+
+// Ignores reports whether a key is a folder marker or is listed in Ignore.
+func (e Events) Ignores(key string) bool {
+	return strings.HasSuffix(key, "/") ||
+		slices.ContainsFunc(e.Ignore, func(pattern string) bool { return doublestar.MatchUnvalidated(pattern, key) })
+}
+
+// BackfillStream queues backfills and replays apart from live events, so that they never delay one.
+func (e Events) BackfillStream() string { return e.Stream + "_BACKFILL" }
+
+// BackfillPrefix starts the subjects of BackfillStream.
+func (e Events) BackfillPrefix() string { return "arrowfeed.backfill." + e.Stream }

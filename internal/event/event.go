@@ -1,0 +1,174 @@
+// Package event turns notifications into references to objects.
+//
+// It reads arrowfeed's own form and those of AWS S3, SNS, EventBridge, MinIO,
+// Ceph and CloudEvents. An event is only a hint to look at a key.
+package event
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/url"
+	"strings"
+	"unicode/utf8"
+)
+
+const (
+	maxKeyBytes    = 1024
+	maxBucketBytes = 255
+	maxEnvelopes   = 4
+)
+
+// Object is an object that an event names. Its JSON form is the native event.
+type Object struct {
+	Bucket  string `json:"bucket"`
+	Key     string `json:"key"`
+	ETag    string `json:"etag,omitempty"`
+	Version string `json:"version,omitempty"`
+	// Replay asks for a new generation of content that has been loaded before.
+	Replay *Replay `json:"replay,omitempty"`
+	// DecodedKey is set when the sender may or may not have encoded Key.
+	DecodedKey string `json:"-"`
+}
+
+// Replay is carried out only while the object's last generation is After, so never twice.
+type Replay struct {
+	After int `json:"after"`
+}
+
+// notification has the fields of every known form.
+type notification struct {
+	Bucket  json.RawMessage `json:"bucket"` // the native form; an S3 test event has Bucket too
+	Key     *string         `json:"key"`
+	ETag    string          `json:"etag"`
+	Version json.RawMessage `json:"version"`
+	Replay  *Replay         `json:"replay"`
+
+	Records []json.RawMessage `json:"Records"`
+	Event   string            `json:"Event"`
+
+	EventName   string   `json:"eventName"` // one of Records
+	EventSource string   `json:"eventSource"`
+	S3          *subject `json:"s3"`
+
+	Type    string `json:"Type"` // SNS
+	Message string `json:"Message"`
+
+	DetailType string   `json:"detail-type"` // EventBridge
+	Detail     *subject `json:"detail"`
+
+	SpecVersion string          `json:"specversion"` // CloudEvents
+	Data        json.RawMessage `json:"data"`
+	DataBase64  []byte          `json:"data_base64"`
+}
+
+type subject struct {
+	Bucket struct {
+		Name string `json:"name"`
+	} `json:"bucket"`
+	Object struct {
+		Key           string `json:"key"`
+		ETag          string `json:"etag"`
+		Version       string `json:"versionId"`
+		BridgeVersion string `json:"version-id"`
+	} `json:"object"`
+}
+
+func (s *subject) object() Object {
+	return Object{Bucket: s.Bucket.Name, Key: s.Object.Key, ETag: s.Object.ETag, Version: cmp.Or(s.Object.Version, s.Object.BridgeVersion)}
+}
+
+// Parse returns the objects that an event says were created. Test events and
+// deletions name none. When some records are malformed, it returns the objects
+// of the others together with the error.
+func Parse(body []byte) ([]Object, error) { return parse(body, maxEnvelopes) }
+
+func parse(body []byte, envelopes int) ([]Object, error) {
+	if envelopes == 0 {
+		return nil, errors.New("the event is wrapped in too many envelopes")
+	}
+	var n notification
+	if err := json.Unmarshal(body, &n); err != nil {
+		return nil, fmt.Errorf(`the event is not a JSON notification (%w); send {"bucket":"…","key":"…"}`, err)
+	}
+	switch {
+	case n.Records != nil:
+		return parseRecords(n.Records, envelopes-1)
+	case n.S3 != nil:
+		return n.record()
+	case n.Event == "s3:TestEvent", n.Type == "SubscriptionConfirmation", n.Type == "UnsubscribeConfirmation":
+		return nil, nil
+	case n.SpecVersion != "" && n.DataBase64 != nil:
+		return parse(n.DataBase64, envelopes-1)
+	case n.SpecVersion != "":
+		return parse(n.Data, envelopes-1)
+	case n.Type == "Notification":
+		return parse([]byte(n.Message), envelopes-1)
+	case n.DetailType != "" && n.Detail != nil:
+		return n.bridged()
+	case n.Key != nil && n.Bucket != nil:
+		return n.native()
+	}
+	return nil, errors.New(`the event is in no known form; send {"bucket":"…","key":"…"} or an S3 notification`)
+}
+
+func parseRecords(records []json.RawMessage, envelopes int) (objects []Object, first error) {
+	for i, record := range records {
+		named, err := parse(record, envelopes)
+		if objects = append(objects, named...); err != nil && first == nil {
+			first = fmt.Errorf("record %d: %w", i+1, err)
+		}
+	}
+	return objects, first
+}
+
+func (n notification) native() ([]Object, error) {
+	object := Object{Key: *n.Key, ETag: n.ETag, Replay: n.Replay}
+	if json.Unmarshal(n.Bucket, &object.Bucket) != nil || n.Version != nil && json.Unmarshal(n.Version, &object.Version) != nil {
+		return nil, errors.New("the event's bucket and version must be strings")
+	}
+	return checked(object)
+}
+
+func (n notification) record() ([]Object, error) {
+	// A record without a name is taken as a creation: looking at a key does no harm.
+	if n.EventName != "" && !strings.HasPrefix(strings.TrimPrefix(n.EventName, "s3:"), "ObjectCreated") {
+		return nil, nil
+	}
+	object := n.S3.object()
+	if n.EventSource != "ceph:s3" {
+		key, err := url.QueryUnescape(object.Key)
+		if err != nil {
+			return nil, fmt.Errorf("the notification's key is not URL-encoded: %w", err)
+		}
+		object.Key = key
+	}
+	return checked(object)
+}
+
+func (n notification) bridged() ([]Object, error) {
+	if n.DetailType != "Object Created" {
+		return nil, nil
+	}
+	object := n.Detail.object()
+	if decoded, err := url.QueryUnescape(object.Key); err == nil && decoded != object.Key && utf8.ValidString(decoded) {
+		object.DecodedKey = decoded
+	}
+	return checked(object)
+}
+
+func checked(object Object) ([]Object, error) {
+	switch {
+	case object.Bucket == "" || object.Key == "":
+		return nil, errors.New("the event must name both a bucket and a key")
+	case len(object.Key) > maxKeyBytes || len(object.Bucket) > maxBucketBytes || len(object.Version)+len(object.ETag) > 2*maxKeyBytes:
+		return nil, fmt.Errorf("the event has a name that is longer than S3 allows; a key has at most %d bytes", maxKeyBytes)
+	case !utf8.ValidString(object.Key):
+		return nil, errors.New("the event's key is not UTF-8; rename the object")
+	}
+	if object.ETag = strings.Trim(object.ETag, `"`); object.Version == "null" {
+		object.Version = ""
+	}
+	return []Object{object}, nil
+}

@@ -1,0 +1,54 @@
+package object
+
+import (
+	"errors"
+	"fmt"
+	"net/http"
+
+	"github.com/aws/smithy-go"
+	smithyhttp "github.com/aws/smithy-go/transport/http"
+
+	"arrowfeed/internal/outage"
+)
+
+// The answers that waiting does not cure. Anything else is an outage.
+var (
+	ErrNotFound = errors.New("the object was not found")
+	ErrRefused  = errors.New("S3 refused the request")
+	ErrChanged  = errors.New("the object was overwritten while it was being read")
+)
+
+func classify(err error) error {
+	if refused := refusal(err); refused != nil {
+		return outage.Final(refused)
+	}
+	return err
+}
+
+// refusal goes by the HTTP status, because an answer to HEAD has no error code.
+func refusal(err error) error {
+	response, answered := errors.AsType[*smithyhttp.ResponseError](err)
+	if !answered {
+		return nil
+	}
+	status, code := response.HTTPStatusCode(), ""
+	if detail, ok := errors.AsType[smithy.APIError](err); ok {
+		code = detail.ErrorCode()
+	}
+	answer := fmt.Sprintf("%d %.64s", status, code)
+	switch {
+	case status < 300, status >= 500 && status != http.StatusNotImplemented,
+		status == http.StatusRequestTimeout, status == http.StatusTooManyRequests,
+		code == "RequestTimeout", code == "ExpiredToken", code == "RequestTimeTooSkewed":
+		return nil
+	case status == http.StatusPreconditionFailed, status == http.StatusRequestedRangeNotSatisfiable:
+		return ErrChanged
+	case status == http.StatusNotFound, status == http.StatusMethodNotAllowed: // the latter for a delete marker
+		return fmt.Errorf("%w (%s); check the bucket and the key, or upload it again", ErrNotFound, answer)
+	case code == "InvalidObjectState":
+		return fmt.Errorf("%w (%s): the object is archived; restore it", ErrRefused, answer)
+	case status == http.StatusForbidden, status == http.StatusUnauthorized:
+		return fmt.Errorf("%w (%s): access is denied; check the credentials, and grant s3:GetObject, s3:GetObjectVersion and s3:ListBucket", ErrRefused, answer)
+	}
+	return fmt.Errorf("%w (%s); check s3.endpoint, s3.region and s3.path_style", ErrRefused, answer)
+}

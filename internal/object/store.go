@@ -1,0 +1,158 @@
+// Package object reads one version of one S3 object as a stream.
+//
+// A cut or stalled body is resumed where it stopped, and an outage is waited
+// out. No reader ever returns bytes of two versions: it fails with ErrChanged.
+package object
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"fmt"
+	"iter"
+	"net/http"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	awshttp "github.com/aws/aws-sdk-go-v2/aws/transport/http"
+	awsconfig "github.com/aws/aws-sdk-go-v2/config"
+	"github.com/aws/aws-sdk-go-v2/service/s3"
+	"github.com/aws/smithy-go/logging"
+
+	"arrowfeed/internal/config"
+	"arrowfeed/internal/outage"
+)
+
+// DefaultReadAhead is the memory for parallel reads that serves one large object at full speed.
+const DefaultReadAhead = partsPerObject * partBytes
+
+// Ref names an object. ETag and Version, when set, pin its content.
+type Ref struct {
+	Bucket, Key   string
+	ETag, Version string
+}
+
+// ParseURL reads s3://bucket/key. The key is taken as it is written, and may be empty.
+func ParseURL(address string) (Ref, error) {
+	path, isS3 := strings.CutPrefix(address, "s3://")
+	bucket, key, _ := strings.Cut(path, "/")
+	if !isS3 || bucket == "" {
+		return Ref{}, fmt.Errorf("%q is not of the form s3://bucket/key", address)
+	}
+	return Ref{Bucket: bucket, Key: key}, nil
+}
+
+// Info describes one version of an object.
+type Info struct {
+	Ref
+	Size int64
+}
+
+func describe(ref Ref, etag, version *string, size *int64) Info {
+	ref.ETag, ref.Version = strings.Trim(aws.ToString(etag), `"`), aws.ToString(version)
+	if ref.Version == "null" {
+		ref.Version = ""
+	}
+	return Info{ref, aws.ToInt64(size)}
+}
+
+// Store is an object store.
+type Store struct {
+	client *s3.Client
+	waiter *outage.Waiter
+	stall  time.Duration
+	parts  *partPool
+}
+
+// NewStore prepares a client; it sends nothing. All parallel reads share readAhead bytes.
+func NewStore(ctx context.Context, cfg config.S3, waiter *outage.Waiter, readAhead int64) (*Store, error) {
+	options := []func(*awsconfig.LoadOptions) error{
+		awsconfig.WithRegion(cfg.Region),
+		awsconfig.WithLogger(logging.Nop{}),
+		awsconfig.WithHTTPClient(awshttp.NewBuildableClient().WithTransportOptions(func(t *http.Transport) {
+			t.MaxIdleConns, t.MaxIdleConnsPerHost = 256, 256
+		})),
+	}
+	if cfg.Anonymous {
+		options = append(options, awsconfig.WithCredentialsProvider(aws.AnonymousCredentials{}))
+	}
+	if cfg.CA != "" {
+		roots, err := os.ReadFile(cfg.CA)
+		if err != nil {
+			return nil, fmt.Errorf("s3.ca: %w", err)
+		}
+		options = append(options, awsconfig.WithCustomCABundle(bytes.NewReader(roots)))
+	}
+	sdk, err := awsconfig.LoadDefaultConfig(ctx, options...)
+	if err != nil {
+		return nil, fmt.Errorf("cannot set up the S3 client: %w", err)
+	}
+	client := s3.NewFromConfig(sdk, func(o *s3.Options) {
+		o.Region, o.UsePathStyle = cmp.Or(o.Region, "us-east-1"), cfg.PathStyle
+		o.BaseEndpoint = cmp.Or(optional(cfg.Endpoint), o.BaseEndpoint)
+		o.Retryer = aws.NopRetryer{}
+		// Some stores send the whole object's checksum with a part of it.
+		o.ResponseChecksumValidation = aws.ResponseChecksumValidationWhenRequired
+	})
+	return &Store{client: client, waiter: waiter, stall: cfg.StallTimeout, parts: newPartPool(readAhead)}, nil
+}
+
+func optional(text string) *string {
+	if text == "" {
+		return nil
+	}
+	return &text
+}
+
+func (s *Store) do(ctx context.Context, request func(context.Context) error) error {
+	return s.waiter.Retry(ctx, "reach S3", func() error {
+		ctx, cancel := context.WithTimeout(ctx, s.stall)
+		defer cancel()
+		return classify(request(ctx))
+	})
+}
+
+// Stat describes what the store holds now, or the version that ref names.
+func (s *Store) Stat(ctx context.Context, ref Ref) (info Info, err error) {
+	err = s.do(ctx, func(ctx context.Context) error {
+		head, err := s.client.HeadObject(ctx, &s3.HeadObjectInput{Bucket: &ref.Bucket, Key: &ref.Key, VersionId: optional(ref.Version)})
+		if err == nil {
+			info = describe(ref, head.ETag, head.VersionId, head.ContentLength)
+		}
+		return err
+	})
+	return info, err
+}
+
+// Ping returns an error if the store is down. A refusal shows that it is up.
+func (s *Store) Ping(ctx context.Context, bucket string) error {
+	if _, err := s.client.HeadBucket(ctx, &s3.HeadBucketInput{Bucket: &bucket}); refusal(err) == nil {
+		return err
+	}
+	return nil
+}
+
+// List yields the objects under a prefix, a page at a time. An error is the last thing that it yields.
+func (s *Store) List(ctx context.Context, bucket, prefix string) iter.Seq2[[]Info, error] {
+	return func(yield func([]Info, error) bool) {
+		pages := s3.NewListObjectsV2Paginator(s.client, &s3.ListObjectsV2Input{Bucket: &bucket, Prefix: optional(prefix)})
+		for pages.HasMorePages() {
+			var objects []Info
+			err := s.do(ctx, func(ctx context.Context) error {
+				page, err := pages.NextPage(ctx)
+				if err != nil {
+					return err
+				}
+				for _, listed := range page.Contents {
+					objects = append(objects, describe(Ref{Bucket: bucket, Key: aws.ToString(listed.Key)}, listed.ETag, nil, listed.Size))
+				}
+				return nil
+			})
+			if !yield(objects, err) || err != nil {
+				return
+			}
+		}
+	}
+}
