@@ -1,0 +1,147 @@
+package ledger
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strconv"
+	"sync"
+	"time"
+
+	"arrowfeed/internal/broker"
+	"arrowfeed/internal/parse/report"
+	"arrowfeed/internal/schema"
+)
+
+const (
+	changesListed = 50
+	// cacheLife bounds the harm of a clock that is ahead of the server's.
+	cacheLife = time.Second
+)
+
+// SchemaVersion is one state of a feed's schema. Number 0 is the empty schema that every feed starts with.
+type SchemaVersion struct {
+	Number  int           `json:"number"`
+	Columns schema.Schema `json:"columns"`
+	Changes []string      `json:"changes"`
+	// Source is the file that caused the changes.
+	Source string    `json:"source,omitempty"`
+	Time   time.Time `json:"time"`
+	// ResetAt is the number of the latest reset, or 0.
+	ResetAt int `json:"reset_at,omitempty"`
+
+	revision uint64
+}
+
+// Take returns the columns once they have taken a file's. A file that cannot join gives a *report.Error.
+func (v SchemaVersion) Take(file schema.Schema) (next SchemaVersion, changed bool, err error) {
+	columns, changes, err := schema.Merge(v.Columns, file)
+	if err != nil {
+		return v, false, &report.Error{Cause: err.Error()}
+	}
+	if more := len(changes) - changesListed; more > 0 {
+		changes = append(changes[:changesListed], fmt.Sprintf("and %d more", more))
+	}
+	return SchemaVersion{Columns: columns, Changes: changes, ResetAt: v.ResetAt}, !columns.Equal(v.Columns), nil
+}
+
+// History is the schema history of one feed.
+type History struct {
+	ledger *Ledger
+	feed   string
+
+	mu      sync.Mutex
+	cached  SchemaVersion
+	fetched time.Time
+}
+
+// History returns a feed's schema history.
+func (l *Ledger) History(feed string) *History {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.schemas[feed] == nil {
+		l.schemas[feed] = &History{ledger: l, feed: feed}
+	}
+	return l.schemas[feed]
+}
+
+func (h *History) key(last string) string { return "schemas." + h.feed + "." + last }
+
+// Current returns a schema that has every change made before the given time.
+// Events that were queued together thus share one lookup.
+func (h *History) Current(ctx context.Context, since time.Time) (SchemaVersion, error) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if now := time.Now(); h.fetched.Before(since) || now.Sub(h.fetched) > cacheLife {
+		version, revision, err := get[SchemaVersion](ctx, h.ledger, h.key(latest))
+		if err != nil {
+			return SchemaVersion{}, err
+		}
+		version.revision = revision
+		h.cached, h.fetched = version, now
+	}
+	return h.cached, nil
+}
+
+// Version returns the schema with a number.
+func (h *History) Version(ctx context.Context, number int) (SchemaVersion, error) {
+	if number == 0 {
+		return SchemaVersion{}, nil
+	}
+	version, err := h.Current(ctx, time.Time{})
+	if err == nil && version.Number < number {
+		version, err = h.Current(ctx, time.Now())
+	}
+	if err == nil && version.Number > number {
+		version, _, err = get[SchemaVersion](ctx, h.ledger, h.key(strconv.Itoa(number)))
+	}
+	if err == nil && version.Number != number {
+		err = fmt.Errorf("version %d of the schema of the feed %s is missing from the ledger", number, h.feed)
+	}
+	return version, err
+}
+
+// Merge makes the feed's schema take a file's, and returns the result.
+func (h *History) Merge(ctx context.Context, file schema.Schema, source string) (SchemaVersion, error) {
+	version, err := h.change(ctx, source, func(current SchemaVersion) (SchemaVersion, bool, error) { return current.Take(file) })
+	if errors.Is(err, broker.ErrTooLarge) {
+		err = &report.Error{Cause: "the feed's schema would not fit one message", Cure: "raise max_payload on the NATS server"}
+	}
+	return version, err
+}
+
+// Reset empties the schema, so that the next file sets it.
+func (h *History) Reset(ctx context.Context) (SchemaVersion, error) {
+	return h.change(ctx, "", func(current SchemaVersion) (SchemaVersion, bool, error) {
+		return SchemaVersion{Changes: []string{"reset"}, ResetAt: current.Number + 1}, len(current.Columns) > 0, nil
+	})
+}
+
+func (h *History) change(ctx context.Context, source string, propose func(SchemaVersion) (SchemaVersion, bool, error)) (SchemaVersion, error) {
+	for {
+		current, err := h.Current(ctx, time.Now())
+		if err != nil {
+			return current, err
+		}
+		next, changed, err := propose(current)
+		if err != nil || !changed {
+			return current, err
+		}
+		if current.Number > 0 {
+			if err := archive(ctx, h.ledger, h.key(strconv.Itoa(current.Number)), current); err != nil {
+				return current, err
+			}
+		}
+		next.Number, next.Source, next.Time = current.Number+1, source, time.Now().UTC()
+		if _, err = put(ctx, h.ledger, h.key(latest), next, current.revision); !errors.Is(err, broker.ErrConflict) {
+			h.forget()
+			return next, err
+		}
+	}
+}
+
+func (h *History) forget() {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.fetched = time.Time{}
+}

@@ -1,0 +1,212 @@
+package ledger
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"strconv"
+	"time"
+
+	"arrowfeed/internal/broker"
+	"arrowfeed/internal/wire"
+)
+
+// Running is the State of a load that has not ended. The others are wire.EndOK and wire.EndFailed.
+const Running = "running"
+
+// Object is a key of a bucket, as one feed sees it.
+type Object struct {
+	Feed   string `json:"feed"`
+	Bucket string `json:"bucket"`
+	Key    string `json:"key"`
+}
+
+// Source is the object's s3:// address.
+func (o Object) Source() string { return wire.Source(o.Bucket, o.Key) }
+
+func (o Object) key(kind, last string) string {
+	return kind + "." + o.Feed + "." + Digest(o.Bucket, o.Key) + "." + last
+}
+
+// Content tells one version of an object from another.
+type Content struct {
+	ETag    string `json:"etag"`
+	Version string `json:"version,omitempty"`
+}
+
+// Load is one pass over one version of an object. Generation 0 means that there has been none.
+type Load struct {
+	Object
+	Content
+	ID         string    `json:"id"`
+	Generation int       `json:"generation"`
+	Subject    string    `json:"subject"`
+	Size       int64     `json:"size"`
+	Started    time.Time `json:"started"`
+	Replayed   bool      `json:"replayed,omitempty"`
+
+	// Settings is a digest of the parser's settings and version.
+	Settings string `json:"settings"`
+	// Follows is the last ok load, which this one replaces or continues.
+	Follows Predecessor `json:"follows,omitzero"`
+	Plan
+
+	// Attempts holds the latest few.
+	Attempts []Attempt `json:"attempts"`
+	// Deaths counts the attempts that vanished since Progress, the load's last message, was stored.
+	Deaths   int    `json:"deaths,omitempty"`
+	Progress uint64 `json:"progress,omitempty"`
+
+	State string `json:"state"`
+	Ending
+	// Purged says that the load's messages were removed on purpose.
+	Purged bool `json:"purged,omitempty"`
+
+	key      string
+	revision uint64
+}
+
+// Predecessor names an earlier load of the same object.
+type Predecessor struct {
+	Generation int    `json:"generation"`
+	ID         string `json:"id"`
+}
+
+// Plan is what shapes a load's rows besides its content and settings. It
+// changes at most once, and before anything is published.
+type Plan struct {
+	Settled       bool `json:"settled,omitempty"`
+	SchemaVersion int  `json:"schema_version,omitempty"`
+	// Continues says that the file's first Skipped rows are those of the loads before.
+	Continues bool  `json:"continues,omitempty"`
+	Skipped   int64 `json:"skipped,omitempty"`
+}
+
+// Attempt is one worker's turn at a load.
+type Attempt struct {
+	ID      string    `json:"id"`
+	Worker  string    `json:"worker"`
+	Event   string    `json:"event"`
+	Started time.Time `json:"started"`
+	// Waited says that it met an outage, and Left why it stopped of its own accord. Either excuses it from Deaths.
+	Waited bool   `json:"waited,omitempty"`
+	Left   string `json:"left,omitempty"`
+}
+
+// Ending is what is known once a load's end message is stored.
+type Ending struct {
+	Finished time.Time   `json:"finished,omitzero"`
+	Report   wire.Report `json:"report,omitzero"`
+	// Unread marks a failure that says nothing about the content, so the next event tries it again.
+	Unread      bool   `json:"unread,omitempty"`
+	EndSequence uint64 `json:"end_sequence,omitempty"`
+	// OneMessage says that the end message holds all the rows.
+	OneMessage bool   `json:"one_message,omitempty"`
+	SchemaID   string `json:"schema_id,omitempty"`
+	// EndRevision orders endings for cursors. It is the revision that first recorded this one.
+	EndRevision uint64 `json:"end_revision,omitempty"`
+}
+
+// LastOK names this load if it ended ok, and otherwise the one that it follows.
+func (l Load) LastOK() Predecessor {
+	if l.State == wire.EndOK {
+		return Predecessor{l.Generation, l.ID}
+	}
+	return l.Follows
+}
+
+// Owner is the latest attempt.
+func (l Load) Owner() Attempt {
+	if len(l.Attempts) == 0 {
+		return Attempt{}
+	}
+	return l.Attempts[len(l.Attempts)-1]
+}
+
+// Headers is what the load's messages say of it.
+func (l Load) Headers() wire.Load {
+	headers := wire.Load{Source: l.Source(), Generation: l.Generation, Replaces: l.Follows.ID}
+	if l.Continues {
+		headers.Replaces, headers.Continues = "", l.Follows.ID
+	}
+	return headers
+}
+
+func (l Load) storedAt(key string, revision uint64) Load {
+	l.key, l.revision = key, revision
+	if l.Generation > 0 && l.State != Running {
+		l.EndRevision = cmp.Or(l.EndRevision, revision)
+	}
+	return l
+}
+
+func (l *Ledger) getLoad(ctx context.Context, key string) (Load, error) {
+	load, revision, err := get[Load](ctx, l, key)
+	return load.storedAt(key, revision), err
+}
+
+// Last returns the latest load of an object.
+func (l *Ledger) Last(ctx context.Context, object Object) (Load, error) {
+	return l.getLoad(ctx, object.key("loads", latest))
+}
+
+// Earlier returns a load that is no longer the latest.
+func (l *Ledger) Earlier(ctx context.Context, object Object, generation int) (Load, error) {
+	return l.getLoad(ctx, object.key("loads", strconv.Itoa(generation)))
+}
+
+// Start records the load that comes after last, which must have ended. It
+// returns broker.ErrConflict if last is out of date. The zero Load as last
+// claims an object that has never been seen.
+func (l *Ledger) Start(ctx context.Context, last, next Load) (Load, error) {
+	if last.Generation > 0 {
+		if err := archive(ctx, l, last.Object.key("loads", strconv.Itoa(last.Generation)), last); err != nil {
+			return Load{}, err
+		}
+	}
+	next.Generation, next.State = last.Generation+1, Running
+	return l.Update(ctx, next.storedAt(next.Object.key("loads", latest), last.revision))
+}
+
+// Update stores a changed load, or returns broker.ErrConflict if its record has changed since it was read.
+func (l *Ledger) Update(ctx context.Context, load Load) (Load, error) {
+	revision, err := put(ctx, l, load.key, load, load.revision)
+	return load.storedAt(load.key, revision), err
+}
+
+// Amend applies a change to the current record of a load. It returns
+// broker.ErrConflict if change declines, or another load has taken its place.
+func (l *Ledger) Amend(ctx context.Context, load Load, change func(*Load) bool) (Load, error) {
+	for id := load.ID; load.ID == id; {
+		if load.Attempts = slices.Clone(load.Attempts); !change(&load) {
+			break
+		}
+		amended, err := l.Update(ctx, load)
+		if !errors.Is(err, broker.ErrConflict) {
+			return amended, err
+		}
+		if load, err = l.getLoad(ctx, load.key); err != nil {
+			return Load{}, err
+		}
+	}
+	return Load{}, broker.ErrConflict
+}
+
+func (o Object) contentKey(c Content) string {
+	return o.key("contents", Digest(cmp.Or(c.Version, c.ETag)))
+}
+
+// Remember lets Recall find a load once it is no longer the latest.
+func (l *Ledger) Remember(ctx context.Context, load Load) error {
+	return raise(ctx, l, load.contentKey(load.Content), uint64(load.Generation))
+}
+
+// Recall returns the latest remembered load of some content.
+func (l *Ledger) Recall(ctx context.Context, object Object, content Content) (Load, error) {
+	generation, _, err := get[uint64](ctx, l, object.contentKey(content))
+	if err != nil || generation == 0 {
+		return Load{}, err
+	}
+	return l.Earlier(ctx, object, int(generation))
+}

@@ -1,0 +1,75 @@
+package sink
+
+import (
+	"crypto/sha256"
+	"encoding/binary"
+	"encoding/hex"
+	"sync"
+
+	"github.com/apache/arrow/go/v17/arrow"
+	"github.com/apache/arrow/go/v17/arrow/ipc"
+)
+
+// An IPC message starts with a marker and the length of its metadata. A length of zero ends the stream.
+const ipcPrefixBytes = 8
+
+var endOfStream = []byte{0xff, 0xff, 0xff, 0xff, 0, 0, 0, 0}
+
+// body is the buffer of one message. It counts, but does not keep, what would take it past its room.
+type body struct {
+	bytes      []byte
+	size, room int
+}
+
+var bodies = sync.Pool{New: func() any { return new(body) }}
+
+func (b *body) Write(p []byte) (int, error) {
+	if b.size += len(p); b.size <= b.room {
+		b.bytes = append(b.bytes, p...)
+	}
+	return len(p), nil
+}
+
+func (b *body) fits() bool { return b.size <= b.room }
+
+// encoder makes each batch a complete IPC stream. It keeps one writer and
+// repeats the schema's bytes, because wide schemas and compressors are costly to set up.
+type encoder struct {
+	schema   *arrow.Schema
+	id       string
+	preamble []byte
+	writer   *ipc.Writer
+	into     *body
+}
+
+func newEncoder(schema *arrow.Schema, compression []ipc.Option) *encoder {
+	e := &encoder{schema: schema}
+	e.writer = ipc.NewWriter(e, append([]ipc.Option{ipc.WithSchema(schema)}, compression...)...)
+	return e
+}
+
+// Write receives the IPC writer's output, and keeps its first message, the schema.
+func (e *encoder) Write(p []byte) (int, error) {
+	if e.id == "" {
+		e.preamble = append(e.preamble, p...)
+		if n := len(e.preamble) - ipcPrefixBytes; n >= 0 && n == int(binary.LittleEndian.Uint32(e.preamble[4:])) {
+			sum := sha256.Sum256(e.preamble)
+			e.id = hex.EncodeToString(sum[:8])
+		}
+	}
+	return e.into.Write(p)
+}
+
+// encode fills a body with a batch, or with the schema alone when it is nil.
+func (e *encoder) encode(into *body, batch arrow.Record, room int) error {
+	*into, e.into = body{bytes: into.bytes[:0], room: room}, into
+	_, _ = into.Write(e.preamble) // a body never fails
+	if batch == nil {
+		return e.writer.Close()
+	}
+	if err := e.writer.Write(batch); err != nil {
+		return err
+	}
+	_, err := into.Write(endOfStream)
+	return err
+}

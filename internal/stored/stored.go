@@ -1,0 +1,111 @@
+// Package stored reads the rows of a finished load back from the output stream.
+package stored
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"iter"
+
+	"github.com/apache/arrow/go/v17/arrow"
+	"github.com/apache/arrow/go/v17/arrow/ipc"
+
+	"arrowfeed/internal/broker"
+	"arrowfeed/internal/ledger"
+	"arrowfeed/internal/wire"
+)
+
+// ErrExpired means that the stream no longer holds all of a load.
+var ErrExpired = errors.New("rows have expired or were removed from the stream")
+
+const window = 8
+
+// Stream is an output stream.
+type Stream struct {
+	Client broker.Client
+	Name   string
+}
+
+// Batches yields a load's batches in order, each valid until the next. A load
+// that has lost its first rows yields only ErrExpired.
+func (s Stream) Batches(ctx context.Context, load ledger.Load) iter.Seq2[arrow.Record, error] {
+	return func(yield func(arrow.Record, error) bool) {
+		if err := s.read(ctx, load, func(batch arrow.Record) bool { return yield(batch, nil) }); err != nil {
+			yield(nil, fmt.Errorf("%s, generation %d: %w", load.Source(), load.Generation, err))
+		}
+	}
+}
+
+func (s Stream) read(ctx context.Context, load ledger.Load, take func(arrow.Record) bool) error {
+	if load.Report.Rows == 0 {
+		return nil
+	}
+	var rows int64
+	for message, err := range s.messages(ctx, load) {
+		if err != nil {
+			return err
+		}
+		envelope, batches, err := Decode(message)
+		if err != nil {
+			return err
+		}
+		if envelope.FirstRow != rows {
+			break
+		}
+		for batches.Next() {
+			if rows += batches.Record().NumRows(); !take(batches.Record()) {
+				return nil
+			}
+		}
+		if err := batches.Err(); err != nil {
+			return err
+		}
+	}
+	switch rows {
+	case load.Report.Rows:
+		return nil
+	case 0:
+		return ErrExpired
+	}
+	return fmt.Errorf("only the first %d of its %d rows are in the stream; replay the object", rows, load.Report.Rows)
+}
+
+// messages spares a load of one message the cost of a consumer.
+func (s Stream) messages(ctx context.Context, load ledger.Load) iter.Seq2[broker.Message, error] {
+	if !load.OneMessage {
+		return s.Client.Scan(ctx, broker.Range{Stream: s.Name, Subject: load.Subject, Window: window})
+	}
+	return func(yield func(broker.Message, error) bool) { yield(s.end(ctx, load)) }
+}
+
+func (s Stream) end(ctx context.Context, load ledger.Load) (broker.Message, error) {
+	message, err := s.Client.At(ctx, s.Name, load.EndSequence)
+	if err == nil && message.Subject != load.Subject {
+		err = ErrExpired
+	}
+	return message, err
+}
+
+// Schema returns the schema that a load ended with, which is its widest.
+func (s Stream) Schema(ctx context.Context, load ledger.Load) (*arrow.Schema, error) {
+	message, err := s.end(ctx, load)
+	if err != nil {
+		return nil, err
+	}
+	_, batches, err := Decode(message)
+	if err != nil {
+		return nil, err
+	}
+	return batches.Schema(), nil
+}
+
+// Decode opens one message.
+func Decode(message broker.Message) (wire.Envelope, *ipc.Reader, error) {
+	envelope, err := wire.ParseEnvelope(message.Header)
+	if err != nil {
+		return envelope, nil, err
+	}
+	batches, err := ipc.NewReader(bytes.NewReader(message.Data))
+	return envelope, batches, err
+}
