@@ -25,9 +25,9 @@ func (m *merger) note(format string, args ...any) {
 }
 
 func (m *merger) fields(feed, file Schema, path string) Schema {
-	merged, positions := slices.Clone(feed), feed.Positions()
-	for _, f := range file {
-		if i, known := positions[Key(f.Name)]; known {
+	merged, positions := slices.Clone(feed), feed.Match(file.Names())
+	for n, f := range file {
+		if i := positions[n]; i >= 0 {
 			merged[i] = m.field(merged[i], f, path+merged[i].Name)
 			continue
 		}

@@ -51,16 +51,34 @@ type Spelling struct {
 	Zone string `json:"zone,omitempty"`
 }
 
-// Key is what columns are matched by.
-func Key(name string) string { return strings.ToLower(name) }
-
-// Positions maps the Key of each column to its position.
-func (s Schema) Positions() map[string]int {
-	positions := make(map[string]int, len(s))
-	for i, f := range s {
-		positions[Key(f.Name)] = i
+// Match returns the position of each name's column, or -1. Case is ignored,
+// but an exact name comes first, so that MM and mm can both be columns.
+func (s Schema) Match(names []string) []int {
+	found := slices.Repeat([]int{-1}, len(names))
+	taken := make([]bool, len(s))
+	for _, key := range []func(string) string{strings.Clone, strings.ToLower} {
+		free := map[string]int{}
+		for i, f := range slices.Backward(s) {
+			if !taken[i] {
+				free[key(f.Name)] = i
+			}
+		}
+		for n, name := range names {
+			if i, ok := free[key(name)]; ok && found[n] < 0 && !taken[i] {
+				found[n], taken[i] = i, true
+			}
+		}
 	}
-	return positions
+	return found
+}
+
+// Names lists the names of the columns.
+func (s Schema) Names() []string {
+	names := make([]string, len(s))
+	for i, f := range s {
+		names[i] = f.Name
+	}
+	return names
 }
 
 // Equal reports whether two schemas agree in everything, evidence included.

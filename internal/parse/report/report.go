@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 )
 
@@ -109,4 +110,32 @@ func Skipped(as string, lines []Line, cure string) string {
 		listed[i] = fmt.Sprintf("line %d %s", lines[i].Number, Excerpt(lines[i].Text))
 	}
 	return fmt.Sprintf("skipped as %s (%s): %s", as, cure, listOf(listed, int64(len(lines))))
+}
+
+// Plain makes a sentence that may hold a user's names safe in any message.
+func Plain(text string) string {
+	const longest = 400
+	if len(text) > longest {
+		text = strings.ToValidUTF8(text[:longest], "") + "…"
+	}
+	return Escape(text)
+}
+
+// Escape writes out the characters that a terminal would act on or hide.
+func Escape(text string) string {
+	isHidden := func(r rune) bool {
+		return unicode.IsControl(r) || unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp)
+	}
+	if !strings.ContainsFunc(text, isHidden) && utf8.ValidString(text) {
+		return text
+	}
+	var escaped strings.Builder
+	for _, r := range text {
+		if isHidden(r) {
+			escaped.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
+		} else {
+			escaped.WriteRune(r)
+		}
+	}
+	return escaped.String()
 }

@@ -1,0 +1,45 @@
+package cells
+
+const (
+	// SampleBytes is how much text decides a file's types.
+	SampleBytes = 1 << 20
+	// BlockBytes keeps a block and its index in a core's second-level cache.
+	BlockBytes = 128 << 10
+	// MaxCells ends a block early, so that short rows in a wide table cannot multiply its size.
+	MaxCells = 1 << 21
+)
+
+// Source is a format. Its first block is the sample.
+type Source interface {
+	// Read fills the block with the next records, reusing the block's memory.
+	// It is not called again after an error or a block that is Last.
+	Read(*Block) error
+	// Notices lists what was skipped or tolerated so far.
+	Notices() []string
+}
+
+// Block is a run of records.
+type Block struct {
+	Columns []Member
+	Rows    int
+	Issues  []Issue // in order of row
+	Last    bool
+	Memory
+}
+
+// Memory is a format's own storage for one block.
+type Memory interface {
+	// Line is the physical line on which a row starts.
+	Line(row int) int64
+	// Release gives the storage up for other files to use.
+	Release()
+}
+
+// Issue is something wrong with the shape of a record.
+type Issue struct {
+	Row    int
+	Reason string
+	Extra  []string // surplus fields
+	Raw    string   // the record's text, when its cells do not hold all of it
+	Broken bool     // it could not be split
+}

@@ -1,0 +1,151 @@
+package csv
+
+import (
+	"bytes"
+	"slices"
+	"sync"
+
+	"arrowfeed/internal/parse/cells"
+)
+
+// block is the memory of one cells.Block. While all its rows are ordinary, the
+// index of separators is their bounds. After that, each cell has a pair of its own.
+type block struct {
+	data   []byte // a window of the text
+	copies []byte // cells that are not in the text as they stand
+	index  []uint32
+	pairs  []uint32
+	copied []int // the pairs that are offsets in copies
+	lines  []int64
+	issues []cells.Issue
+	shorts []int // the widths of short rows, for the sample
+	cursor
+}
+
+// cursor is the part of a block that starts from zero.
+type cursor struct {
+	at, rows, width int
+	firstLine       int64
+	newline         byte
+	paired          bool
+	crlf, multiline bool
+	oversize        bool
+	disputed        bool // the index and the Splitter may disagree on the next record
+}
+
+var blocks = sync.Pool{New: func() any { return new(block) }}
+
+func blockIn(out *cells.Block) *block {
+	b, ok := out.Memory.(*block)
+	if !ok {
+		b = blocks.Get().(*block)
+		out.Memory = b
+	}
+	return b
+}
+
+// Release implements cells.Memory.
+func (b *block) Release() {
+	if cap(b.data) <= 2*cells.SampleBytes {
+		blocks.Put(b)
+	}
+}
+
+func (b *block) reset(s *Source, at int) {
+	b.cursor = cursor{at: at, width: len(s.Names), firstLine: s.line, newline: s.Newline}
+	b.copies, b.pairs, b.copied, b.lines, b.issues, b.shorts = b.copies[:0], b.pairs[:0], b.copied[:0], b.lines[:0], b.issues[:0], b.shorts[:0]
+}
+
+func (b *block) full() bool { return (b.rows+1)*b.width > cells.MaxCells }
+
+// Line implements cells.Memory.
+func (b *block) Line(row int) int64 {
+	if !b.paired && !b.multiline {
+		return b.firstLine + int64(row)
+	}
+	if len(b.lines) == 0 {
+		b.lines = append(b.lines, b.firstLine)
+	}
+	for known := len(b.lines); known <= row; known++ {
+		previous := b.data[b.index[(known-1)*b.width]+1 : b.index[known*b.width]+1]
+		b.lines = append(b.lines, b.lines[known-1]+int64(bytes.Count(previous, []byte{b.newline})))
+	}
+	return b.lines[row]
+}
+
+// spread gives the rows taken so far their pairs and lines, so that other kinds of row can follow.
+func (b *block) spread() {
+	if b.paired {
+		return
+	}
+	if b.rows > 0 {
+		b.multiline = true
+		b.Line(b.rows - 1)
+	}
+	b.paired = true
+	for row := range b.rows {
+		bounds := b.index[row*b.width : (row+1)*b.width+1]
+		for i := range b.width - 1 {
+			b.pairs = append(b.pairs, bounds[i], bounds[i+1])
+		}
+		b.pairs = b.appendLastCell(b.pairs, row)
+	}
+}
+
+func (b *block) appendLastCell(pairs []uint32, row int) []uint32 {
+	before, end := b.index[(row+1)*b.width-1], b.index[(row+1)*b.width]
+	for end > before+1 && b.data[end-1] == '\r' {
+		end--
+	}
+	return append(pairs, before, end)
+}
+
+// addCell adds a field of a record, or an absent cell.
+func (b *block) addCell(f Field, record *Record, quote byte) {
+	if f.Start == f.End && !f.Quoted {
+		b.pairs = append(b.pairs, cells.Pad-2, cells.Pad-1)
+		return
+	}
+	if f.Copied {
+		text := record.Copies[f.Start:f.End]
+		if f.Start = len(b.copies); quote != 0 && (f.Quoted || text[0] == quote) {
+			b.copies = cells.AppendQuoted(b.copies, text, quote)
+		} else {
+			b.copies = append(b.copies, text...)
+		}
+		f.End, b.copies, b.copied = len(b.copies), append(b.copies, '\n'), append(b.copied, len(b.pairs))
+	}
+	b.pairs = append(b.pairs, uint32(f.Start-1), uint32(f.End))
+}
+
+func (b *block) export(s *Source, out *cells.Block) {
+	data := slices.Grow(b.data, len(b.copies)+cells.Pad)
+	b.data = data
+	for _, i := range b.copied {
+		b.pairs[i], b.pairs[i+1] = b.pairs[i]+uint32(len(data)), b.pairs[i+1]+uint32(len(data))
+	}
+	data = append(data, b.copies...)
+	column := cells.Column{Data: data[:len(data)+cells.Pad], Len: b.rows, Syntax: cells.Syntax{Quote: s.Quote, Typed: s.Sheet, Errors: s.Sheet}}
+	if len(out.Columns) != b.width {
+		out.Columns = make([]cells.Member, b.width)
+		for i := range out.Columns {
+			out.Columns[i].Name, out.Columns[i].Unit = s.Names[i], s.Units[i]
+		}
+	}
+	for i := range out.Columns {
+		switch {
+		case b.rows == 0:
+		case b.paired:
+			column.Bounds, column.Stride = b.pairs[2*i:], 2*b.width
+		case b.crlf && i == b.width-1:
+			for row := range b.rows {
+				b.pairs = b.appendLastCell(b.pairs, row)
+			}
+			column.Bounds, column.Stride = b.pairs, 2
+		default:
+			column.Bounds, column.Stride = b.index[i:], b.width
+		}
+		out.Columns[i].Column = column
+	}
+	out.Rows, out.Issues = b.rows, b.issues
+}

@@ -1,0 +1,264 @@
+// Package csv finds the records and cells of delimited text.
+//
+// The Splitter, which goes a field at a time, defines the grammar. A Source
+// takes whatever it can from a vector index instead, and gives the Splitter
+// only the records that the index cannot vouch for.
+package csv
+
+import (
+	"bytes"
+
+	"arrowfeed/internal/parse/cells"
+	"arrowfeed/internal/parse/settings"
+)
+
+// Dialect is how a file is written.
+type Dialect struct {
+	Delimiter     settings.Delimiter
+	Quote, Escape byte // 0 for none
+	// Newline is LF, which may have CR before it; or CR, and then LF and CRLF end lines too.
+	Newline byte
+	// Comment starts lines that are not records.
+	Comment string
+}
+
+// Flaw is how a record departs from the grammar.
+type Flaw uint8
+
+// From harmless to harmful.
+const (
+	Flawless   Flaw = iota
+	StrayQuote      // a quote that is plainly text
+	OpenQuote       // a quote that opens a field and does not close it
+)
+
+// Field is a cell's place.
+type Field struct {
+	Start, End int
+	Quoted     bool
+	// Copied says that the place is in Record.Copies, and holds the bare text.
+	// Otherwise it is in the data, and is a cell as package cells defines one.
+	Copied bool
+}
+
+// Record is the result of a split.
+type Record struct {
+	Fields []Field
+	Copies []byte
+	Flaw   Flaw
+	// The record's text is from Start to Stop, and the next one starts at End.
+	Start, Stop, End int
+	Lines            int
+}
+
+// Splitter splits records. The data that it is given must not end inside a line unless more may come.
+type Splitter struct {
+	Dialect
+	Record
+	separator []byte // the delimiter, unless it is a pattern or runs of blanks
+	blankRuns bool
+	scratch   []byte
+}
+
+// NewSplitter returns a splitter for a dialect.
+func NewSplitter(d Dialect) *Splitter {
+	s := &Splitter{Dialect: d, blankRuns: d.Delimiter.Text == settings.Whitespace}
+	if pattern := d.Delimiter.Pattern; pattern == nil && !s.blankRuns {
+		s.separator = []byte(d.Delimiter.Text)
+	} else if pattern != nil {
+		if literal, whole := pattern.LiteralPrefix(); whole {
+			s.separator = []byte(literal)
+		}
+	}
+	return s
+}
+
+// Text returns a field of the last record without its quotes. It is valid until the next call.
+func (s *Splitter) Text(data []byte, f Field) []byte {
+	if f.Copied {
+		return s.Copies[f.Start:f.End]
+	}
+	text, _ := cells.Unquote(data[f.Start:f.End], s.Quote, &s.scratch)
+	return text
+}
+
+// LineEnd returns where the text of the line at a position stops, and where
+// the next line starts: -1 if the data does not show that yet.
+func (d *Dialect) LineEnd(data []byte, at int, eof bool) (stop, next int) {
+	stop = bytes.IndexByte(data[at:], d.Newline)
+	if d.Newline == '\r' {
+		stop = bytes.IndexAny(data[at:], "\r\n")
+	}
+	if stop += at; stop < at {
+		stop = len(data)
+	}
+	switch next = stop + 1; {
+	case !eof && (next > len(data) || next == len(data) && data[stop] == '\r'):
+		return stop, -1
+	case next < len(data) && data[stop] == '\r' && data[next] == '\n':
+		next++
+	}
+	for stop > at && data[stop-1] == '\r' {
+		stop--
+	}
+	return stop, min(next, len(data))
+}
+
+// policy is a way to read quotes.
+type policy uint8
+
+const (
+	byTheBook policy = iota
+	// The others keep to one line, and differ in what they make of a quote that does not close.
+	innerQuotesAreText
+	openingQuoteIsText
+	quotesAreNotDoubled
+)
+
+type outcome uint8
+
+const (
+	split outcome = iota
+	malformed
+	needsMore
+)
+
+// Split reads the record at a position, in a table of a width (0 if unknown).
+// It returns false if the data ends too soon to tell where the record does.
+//
+// A record that breaks the grammar, or runs over lines to another width, is
+// read again within its first line. So a bad quote costs only that line.
+func (s *Splitter) Split(data []byte, at int, eof bool, width int) bool {
+	first := s.read(data, at, eof, byTheBook, width)
+	if first == needsMore || first == split && (s.Lines == 1 || width == 0 || len(s.Fields) == width) {
+		return first == split
+	}
+	if !s.SplitLine(data, at, width) && first == split {
+		s.read(data, at, eof, byTheBook, width)
+	}
+	return true
+}
+
+// SplitLine reads one whole line as a record, and reports whether some reading of its quotes gives it the width.
+func (s *Splitter) SplitLine(data []byte, at, width int) bool {
+	for _, p := range [...]policy{innerQuotesAreText, openingQuoteIsText, quotesAreNotDoubled} {
+		if s.read(data, at, true, p, width); len(s.Fields) == width || width == 0 {
+			return true
+		}
+	}
+	if s.read(data, at, true, openingQuoteIsText, width); s.Flaw == StrayQuote {
+		s.Flaw = OpenQuote
+	}
+	return false
+}
+
+func (s *Splitter) read(data []byte, at int, eof bool, p policy, width int) outcome {
+	s.Record = Record{Fields: s.Fields[:0], Copies: s.Copies[:0], Start: at, Lines: 1}
+	if s.Stop, s.End = s.LineEnd(data, at, eof); s.End < 0 {
+		return needsMore
+	}
+	if s.blankRuns {
+		at = s.skipBlanks(data, at)
+	}
+	for more := true; more; {
+		var result outcome
+		if open := s.skipBlanks(data, at); open < s.Stop && data[open] == s.Quote && s.Quote != 0 {
+			at, more, result = s.quotedField(data, at, open, eof, p)
+		} else {
+			at, more, result = s.bareField(data, at, eof, p)
+		}
+		if result != split {
+			return result
+		}
+		// Without this, lines that each close one quote and open another would be read over and over.
+		if s.Lines > 1 && len(s.Fields) > 2*width+16 && (width > 0 || s.Lines > 256) {
+			return malformed
+		}
+	}
+	return split
+}
+
+// skipBlanks passes the blanks that are not part of a delimiter.
+func (s *Splitter) skipBlanks(data []byte, at int) int {
+	for at < s.Stop && cells.IsBlank(data[at]) && (s.separator == nil || !bytes.HasPrefix(data[at:s.Stop], s.separator)) {
+		at++
+	}
+	return at
+}
+
+// nextDelimiter returns the bounds of the line's next delimiter, and false if there is none.
+func (s *Splitter) nextDelimiter(data []byte, at int) (start, end int, found bool) {
+	switch line := data[at:s.Stop]; {
+	case s.separator != nil:
+		if i := bytes.Index(line, s.separator); i >= 0 {
+			return at + i, at + i + len(s.separator), true
+		}
+	case s.blankRuns:
+		for start = at; start < s.Stop && !cells.IsBlank(data[start]); {
+			start++
+		}
+		end = s.skipBlanks(data, start)
+		return start, end, end < s.Stop
+	default:
+		if match := s.Delimiter.Pattern.FindIndex(line); match != nil {
+			return at + match[0], at + match[1], true
+		}
+	}
+	return s.Stop, s.Stop, false
+}
+
+// nextLine takes the record on to the line at a position.
+func (s *Splitter) nextLine(data []byte, eof bool) outcome {
+	if s.End == len(data) && eof {
+		return malformed
+	}
+	s.Lines++
+	if s.Stop, s.End = s.LineEnd(data, s.End, eof); s.End < 0 {
+		return needsMore
+	}
+	return split
+}
+
+func (s *Splitter) bareField(data []byte, at int, eof bool, p policy) (next int, more bool, result outcome) {
+	end, next, more := s.nextDelimiter(data, at)
+	if s.Escape != 0 && bytes.IndexByte(data[at:end], s.Escape) >= 0 {
+		return s.escapedField(data, at, eof, p)
+	}
+	field := Field{Start: at, End: end}
+	if s.Quote != 0 && bytes.IndexByte(data[at:end], s.Quote) >= 0 {
+		s.Flaw, field = max(s.Flaw, StrayQuote), s.copied(data[at:end], false)
+	}
+	s.Fields = append(s.Fields, field)
+	return next, more, split
+}
+
+func (s *Splitter) copied(text []byte, quoted bool) Field {
+	s.Copies = append(s.Copies, text...)
+	return Field{len(s.Copies) - len(text), len(s.Copies), quoted, true}
+}
+
+// escapedField reads a bare field in which the escape may hide a delimiter, a line end, a quote or itself.
+func (s *Splitter) escapedField(data []byte, at int, eof bool, p policy) (next int, more bool, result outcome) {
+	start := len(s.Copies)
+	end, next, more := s.nextDelimiter(data, at)
+	for ; at < end; at++ {
+		switch {
+		case data[at] != s.Escape:
+		case at+1 < end && (data[at+1] == s.Escape || data[at+1] == s.Quote):
+			at++
+		case at+1 == end && (more || p == byTheBook && (s.End < len(data) || !eof)):
+			if !more {
+				next = s.End
+				if result = s.nextLine(data, eof); result != split {
+					return 0, false, result
+				}
+			}
+			s.Copies, at = append(s.Copies, data[end:next]...), next-1
+			end, next, more = s.nextDelimiter(data, next)
+			continue
+		}
+		s.Copies = append(s.Copies, data[at])
+	}
+	s.Fields = append(s.Fields, Field{start, len(s.Copies), false, true})
+	return next, more, split
+}

@@ -1,0 +1,107 @@
+package rescue
+
+import (
+	"cmp"
+	"fmt"
+	"iter"
+	"slices"
+
+	"arrowfeed/internal/parse/cells"
+	"arrowfeed/internal/parse/report"
+	"arrowfeed/internal/parse/settings"
+)
+
+// Row is a row of a block that has something to rescue.
+type Row struct {
+	Entry
+	Position int
+	Broken   bool
+}
+
+// Rows joins a block's issues with its misfits, in order of row. The Row is reused.
+func Rows(block *cells.Block, misfits []Misfit) iter.Seq[*Row] {
+	return func(yield func(*Row) bool) {
+		slices.SortStableFunc(misfits, func(a, b Misfit) int { return cmp.Compare(a.Row, b.Row) })
+		var row Row
+		for issues := block.Issues; len(issues)+len(misfits) > 0; {
+			row = Row{Position: block.Rows, Entry: Entry{Reasons: row.Reasons[:0]}}
+			if len(issues) > 0 {
+				row.Position = issues[0].Row
+			}
+			if len(misfits) > 0 {
+				row.Position = min(row.Position, misfits[0].Row)
+			}
+			for ; len(issues) > 0 && issues[0].Row == row.Position; issues = issues[1:] {
+				issue := issues[0]
+				row.Reasons, row.Extra = append(row.Reasons, issue.Reason), append(row.Extra, issue.Extra...)
+				row.Raw, row.Broken = cmp.Or(issue.Raw, row.Raw), row.Broken || issue.Broken
+			}
+			count, columns := 0, 0
+			for ; count < len(misfits) && misfits[count].Row == row.Position; count++ {
+				if count == 0 || misfits[count].Column != misfits[count-1].Column {
+					columns++
+				}
+			}
+			row.Misfits, misfits = misfits[:count:count], misfits[count:]
+			row.Line, row.Broken = block.Line(row.Position), row.Broken || 2*columns > len(block.Columns)
+			if !yield(&row) {
+				return
+			}
+		}
+	}
+}
+
+// Tally counts a file's rescued and broken records, and applies the rules by which it fails.
+type Tally struct {
+	Settings settings.Parser
+	Records  int64
+	rescued  report.Lines
+	first    string
+	broken   int64
+	cause    report.Error // the first broken row
+}
+
+// Add counts a rescued record. It fails under `on_error: fail`.
+func (t *Tally) Add(row *Row) error {
+	if t.Settings.OnError == "fail" {
+		return &report.Error{Line: row.Line, Cause: explain(&row.Entry), Cure: "correct the file or the parser's settings, or set `on_error` to rescue"}
+	}
+	if t.rescued.Add(row.Line); t.rescued.Count == 1 {
+		t.first = explain(&row.Entry)
+	}
+	if row.Broken {
+		if t.broken++; t.broken == 1 {
+			t.cause = report.Error{Line: row.Line, Cause: explain(&row.Entry)}
+		}
+	}
+	return nil
+}
+
+func explain(e *Entry) string {
+	if len(e.Misfits) == 0 {
+		return report.Plain(e.Reason())
+	}
+	return fmt.Sprintf("%s (found %s)", report.Plain(e.Reason()), report.Excerpt(e.Misfits[0].Text))
+}
+
+// Verdict is the error of a file that has ended with too many broken rows.
+func (t *Tally) Verdict() error {
+	limits := t.Settings.WithDefaults()
+	tooMany := t.broken > *limits.MaxBrokenRows && float64(t.broken)*100 > *limits.MaxBrokenPercent*float64(t.Records)
+	if !tooMany && (t.broken == 0 || t.broken < t.Records) {
+		return nil
+	}
+	return &report.Error{
+		Line:  t.cause.Line,
+		Cause: fmt.Sprintf("%d of %d rows are broken, and this is the first: %s", t.broken, t.Records, t.cause.Cause),
+		Cure:  "check the file and the parser's settings with `worker preview`, or raise `max_broken_rows`",
+	}
+}
+
+// Notices says where records were rescued, if any were.
+func (t *Tally) Notices() []string {
+	if t.rescued.Count == 0 {
+		return nil
+	}
+	return []string{fmt.Sprintf("_rescued holds what did not fit on %s; the first: %s", t.rescued, t.first)}
+}

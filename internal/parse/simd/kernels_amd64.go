@@ -1,0 +1,23 @@
+//go:build !purego
+
+package simd
+
+import "golang.org/x/sys/cpu"
+
+// Every processor with these also has LZCNT, which x/sys/cpu does not report.
+var hasAVX2 = cpu.X86.HasAVX2 && cpu.X86.HasBMI1 && cpu.X86.HasBMI2 && cpu.X86.HasPCLMULQDQ && cpu.X86.HasPOPCNT
+
+//go:noescape
+func scanAVX2(data *byte, from, to int, marks *Marks, index *uint32, s *Scanned)
+
+//go:noescape
+func intsAVX2(r *run, out *int64, maxDigits int)
+
+//go:noescape
+func floatsAVX2(r *run, out *int64, decimal int, powers *power)
+
+//go:noescape
+func timesAVX2(r *run, out *int64, tables *timeTables) int
+
+//go:noescape
+func textsAVX2(r *run, ends *int32, out *byte, room int, options *textOptions) int

@@ -1,0 +1,125 @@
+// Package table turns the blocks of any format into Arrow batches, a row for each record.
+package table
+
+import (
+	"io"
+
+	"github.com/apache/arrow/go/v17/arrow"
+	"github.com/apache/arrow/go/v17/arrow/array"
+
+	"arrowfeed/internal/parse/cells"
+	"arrowfeed/internal/parse/column"
+	"arrowfeed/internal/parse/rescue"
+	"arrowfeed/internal/parse/settings"
+	"arrowfeed/internal/schema"
+)
+
+// Batch is the rows of a table that are on their way out.
+type Batch struct {
+	Columns *column.Column
+	Rescued rescue.Column
+	// Lines has the line of each row, if it is not nil.
+	Lines []int64
+
+	rules    *column.Rules
+	schema   schema.Schema
+	arrow    *arrow.Schema
+	schemaAt int // the value of Rules.Changes that they describe
+}
+
+// NewBatch returns an empty batch of a table's columns.
+func NewBatch(columns *column.Column, rules *column.Rules) *Batch {
+	return &Batch{Columns: columns, rules: rules, schemaAt: -1}
+}
+
+// Schema describes the columns as they are now.
+func (b *Batch) Schema() schema.Schema {
+	if b.schemaAt != b.rules.Changes {
+		now := b.Columns.Field().Fields
+		if b.schemaAt = b.rules.Changes; !now.Equal(b.schema) {
+			b.schema, b.arrow = now, nil
+		}
+	}
+	return b.schema
+}
+
+// Bytes is about the size of the rows.
+func (b *Batch) Bytes() int { return b.Columns.Bytes() + b.Rescued.Bytes(b.Columns.Len()) }
+
+// Reset drops the rows, and so ends the life of the last Record.
+func (b *Batch) Reset() {
+	b.Columns.Reset()
+	b.Rescued.Reset()
+	b.Lines = b.Lines[:0]
+}
+
+// Record wraps the rows, without copying them.
+func (b *Batch) Record() arrow.Record {
+	if fields := b.Schema(); b.arrow == nil {
+		b.arrow = fields.Arrow()
+	}
+	rows := b.Columns.Len()
+	data := append(b.Columns.MemberData(), b.Rescued.Data(rows))
+	arrays := make([]arrow.Array, len(data))
+	for i := range data {
+		arrays[i] = array.MakeFromData(data[i])
+	}
+	return array.NewRecord(b.arrow, arrays, int64(rows))
+}
+
+// Table reads a file as it is.
+type Table struct {
+	*Batch
+	blocks *cells.Blocks
+	tally  rescue.Tally
+}
+
+// New infers a table from its sample.
+func New(blocks *cells.Blocks, s settings.Parser, rules *column.Rules) *Table {
+	columns := column.NewTable(blocks.Sample(), column.Declarations(s.Columns), rules)
+	return &Table{Batch: NewBatch(columns, rules), blocks: blocks, tally: rescue.Tally{Settings: s}}
+}
+
+// Adopt makes the table read under a feed's schema.
+func (t *Table) Adopt(feed schema.Schema) error {
+	return t.Columns.Adopt(schema.Field{Type: schema.Type{Kind: schema.Struct}, Fields: feed})
+}
+
+// Output returns the batch that Step adds to.
+func (t *Table) Output() *Batch { return t.Batch }
+
+// Step converts one more block. After the last it returns io.EOF, or why the file fails.
+func (t *Table) Step() error {
+	if t.tally.Records == 0 {
+		if err := t.Columns.Undecidable(); err != nil {
+			return err
+		}
+	}
+	block, err := t.blocks.Next()
+	if err != nil {
+		return err
+	}
+	base := t.Columns.Len()
+	if err := t.Columns.AppendRows(block); err != nil {
+		return err
+	}
+	for row := range rescue.Rows(block, t.Columns.Misfits) {
+		if err := t.tally.Add(row); err != nil {
+			return err
+		}
+		t.Rescued.Set(base+row.Position, &row.Entry)
+	}
+	for row := 0; t.Lines != nil && row < block.Rows; row++ {
+		t.Lines = append(t.Lines, block.Line(row))
+	}
+	if t.tally.Records += int64(block.Rows); !block.Last {
+		return nil
+	}
+	if err := t.tally.Verdict(); err != nil {
+		return err
+	}
+	return io.EOF
+}
+
+// Notices lists what was assumed, tolerated or rescued so far.
+func (t *Table) Notices() []string { return append(t.Columns.Notices(), t.tally.Notices()...) }

@@ -1,0 +1,40 @@
+package parse
+
+import (
+	"fmt"
+
+	"arrowfeed/internal/parse/settings"
+	"arrowfeed/internal/parse/value"
+	"arrowfeed/internal/schema"
+)
+
+// Validate returns every problem with a parser definition.
+func Validate(s settings.Parser) []settings.Problem {
+	problems := s.Validate()
+	check := func(key string, err error) {
+		if err != nil {
+			problems = append(problems, settings.Problem{Key: key, Message: err.Error()})
+		}
+	}
+	if s.Timezone != "" {
+		_, err := value.LoadZone(s.Timezone)
+		check("timezone", err)
+	}
+	for i, column := range s.Columns {
+		if column.Format != "" {
+			check(fmt.Sprintf("columns[%d].format", i), checkFormat(column))
+		}
+	}
+	return problems
+}
+
+func checkFormat(column settings.Column) error {
+	format, err := value.Known(column.Format)
+	if err != nil {
+		return err
+	}
+	if t, err := schema.ParseType(column.Type); err == nil && (!t.IsTemporal() || format.HasDate == (t.Kind == schema.Time)) {
+		return fmt.Errorf("%q does not describe a %s; a format goes with a date, a time or a timestamp that has the same parts", column.Format, t)
+	}
+	return nil
+}
