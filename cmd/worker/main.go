@@ -13,7 +13,15 @@ import (
 )
 
 type cli struct {
-	Version versionCommand `cmd:"" help:"Print the version."`
+	Run      runCommand      `cmd:"" help:"Run the service."`
+	Dev      devCommand      `cmd:"" help:"Run the service over a folder, with nothing else installed."`
+	Read     readCommand     `cmd:"" help:"Print the rows of finished loads."`
+	Status   statusCommand   `cmd:"" help:"Show what has happened to each feed, or to one object."`
+	Replay   replayCommand   `cmd:"" help:"Load dead letters or other objects again."`
+	Backfill backfillCommand `cmd:"" help:"Queue the objects under a prefix that have not been loaded."`
+	Schema   schemaCommand   `cmd:"" help:"Show or reset a feed's schema."`
+	Check    checkCommand    `cmd:"" help:"Check a configuration."`
+	Version  versionCommand  `cmd:"" help:"Print the version."`
 }
 
 func main() {

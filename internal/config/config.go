@@ -26,7 +26,7 @@ type Config struct {
 	DeadLetters   DeadLetters   `yaml:"dead_letters"`
 	Replicas      int           `yaml:"replicas"`
 	Concurrency   int           `yaml:"concurrency"`
-	Memory        Size          `yaml:"memory"`
+	Memory        Memory        `yaml:"memory"`
 	ShutdownGrace time.Duration `yaml:"shutdown_grace"`
 	HTTP          HTTP          `yaml:"http"`
 	Log           Log           `yaml:"log"`
@@ -136,6 +136,18 @@ func (s *Size) UnmarshalText(text []byte) error {
 	return nil
 }
 
+// Memory is the most that the process aims to use. The shares that it is split into leave room for garbage.
+type Memory struct{ Size }
+
+// ForHeap is the limit that the garbage collector works to.
+func (m Memory) ForHeap() int64 { return int64(m.Size) / 4 * 3 }
+
+// ForLoads is the share of the loads that are running.
+func (m Memory) ForLoads() int64 { return int64(m.Size) / 2 }
+
+// ForReadAhead is the share of parallel reads.
+func (m Memory) ForReadAhead() int64 { return int64(m.Size) / 16 * 3 }
+
 // Default returns the configuration of an empty file.
 func Default() Config {
 	return Config{
@@ -146,7 +158,7 @@ func Default() Config {
 		DeadLetters:   DeadLetters{Stream: "DEAD", Prefix: "dead"},
 		Replicas:      1,
 		Concurrency:   16,
-		Memory:        256 << 20,
+		Memory:        Memory{256 << 20},
 		ShutdownGrace: 20 * time.Second,
 		HTTP:          HTTP{Addr: "127.0.0.1:9090"},
 		Log:           Log{Format: "json"},
@@ -167,12 +179,8 @@ func (c Config) Feed(name string) (Feed, error) {
 
 // Route finds the first feed that takes an object. The error says why none may.
 func (c Config) Route(bucket, key string) (Feed, error) {
-	if err := c.S3.Allow(bucket); err != nil {
+	if err := c.Permit(bucket, key); err != nil {
 		return Feed{}, err
-	}
-	// A proxy that tidies paths would turn such a key into a request for another bucket.
-	if strings.Contains("/"+key+"/", "/../") {
-		return Feed{}, fmt.Errorf("the key %q has a .. segment, which is not allowed; rename the object", key)
 	}
 	for _, feed := range c.Feeds {
 		if (feed.Bucket == "" || feed.Bucket == bucket) && (feed.Match == "" || doublestar.MatchUnvalidated(feed.Match, key)) {
@@ -180,6 +188,15 @@ func (c Config) Route(bucket, key string) (Feed, error) {
 		}
 	}
 	return Feed{}, fmt.Errorf("no feed matches the key %q; add a feed for it, or list it in events.ignore", key)
+}
+
+// Permit returns an error unless a request may be sent for an object.
+func (c Config) Permit(bucket, key string) error {
+	// A proxy that tidies paths would turn such a key into a request for another bucket.
+	if strings.Contains("/"+key+"/", "/../") {
+		return fmt.Errorf("the key %q has a .. segment, which is not allowed; rename the object", key)
+	}
+	return c.S3.Allow(bucket)
 }
 
 // Allow returns an error unless the bucket is one of Buckets.

@@ -137,6 +137,8 @@ func (d *decoder) decode(node ast.Node, path string, into reflect.Value) {
 	case *Parsers:
 		*target = d.parsers(node, path)
 		return
+	case *Memory:
+		into = reflect.ValueOf(&target.Size).Elem()
 	case *settings.Instrument: // its keys exclude each other, so none is inherited
 		into.SetZero()
 	case *settings.Literals:

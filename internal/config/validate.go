@@ -13,6 +13,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"arrowfeed/internal/parse"
 	"arrowfeed/internal/parse/settings"
 )
 
@@ -56,7 +57,7 @@ func (v validator) check(c *Config) {
 	v.streams(c)
 	v.require(c.Replicas >= 1 && c.Replicas <= 5, "replicas", "%d is out of range; use 1 to 5", c.Replicas)
 	v.require(c.Concurrency >= 1 && c.Concurrency <= 4096, "concurrency", "%d is out of range; use 1 to 4096", c.Concurrency)
-	v.require(c.Memory >= 64<<20, "memory", "is too little; use 64MiB or more")
+	v.require(c.Memory.Size >= 64<<20, "memory", "is too little; use 64MiB or more")
 	v.oneOf("log.format", c.Log.Format, "json", "text")
 	_, _, err := net.SplitHostPort(c.HTTP.Addr)
 	v.require(err == nil || c.HTTP.Addr == "", "http.addr", `%q is not an address; use one such as 127.0.0.1:9090 or :9090, or "" for none`, c.HTTP.Addr)
@@ -117,7 +118,7 @@ func (v validator) streams(c *Config) {
 }
 
 func (v validator) parser(path string, parser settings.Parser) {
-	for _, problem := range parser.Validate() {
+	for _, problem := range parse.Validate(parser) {
 		v.require(false, path+"."+problem.Key, "%s", problem.Message)
 	}
 }
@@ -134,7 +135,7 @@ func (v validator) feed(c *Config, i int) {
 
 	parser, defined := c.Parsers[feed.Parser]
 	v.require(defined || feed.Parser == "", path+".parser", "there is no parser %q; define it under parsers", feed.Parser)
-	inherited := parser.Validate()
+	inherited := parse.Validate(parser)
 	parser.Timezone = cmp.Or(feed.Timezone, parser.Timezone)
 	if feed.Instrument != (settings.Instrument{}) {
 		v.require(parser.Readings != nil, path+".instrument", "needs a parser with `readings`; add that, or remove the instrument")
@@ -143,7 +144,7 @@ func (v validator) feed(c *Config, i int) {
 			readings.Instrument, parser.Readings = feed.Instrument, &readings
 		}
 	}
-	for _, problem := range parser.Validate() {
+	for _, problem := range parse.Validate(parser) {
 		v.require(slices.Contains(inherited, problem), path+"."+strings.TrimPrefix(problem.Key, "readings."), "%s", problem.Message)
 	}
 	feed.Settings = parser

@@ -29,10 +29,9 @@ func (l *Ledger) Index(ctx context.Context, feed string) (*Index, error) {
 	return l.index(ctx, "loads."+cmp.Or(feed, "*")+".>")
 }
 
-// Loads reads the loads of one object.
-func (l *Ledger) Loads(ctx context.Context, object Object) (Loads, error) {
-	index, err := l.index(ctx, object.key("loads", "*"))
-	return index.Objects[object], err
+// IndexOf reads the loads of one key, in every feed.
+func (l *Ledger) IndexOf(ctx context.Context, bucket, key string) (*Index, error) {
+	return l.index(ctx, Object{"*", bucket, key}.key("loads", "*"))
 }
 
 func (l *Ledger) index(ctx context.Context, keys string) (*Index, error) {

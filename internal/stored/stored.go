@@ -13,11 +13,16 @@ import (
 
 	"arrowfeed/internal/broker"
 	"arrowfeed/internal/ledger"
+	"arrowfeed/internal/schema"
 	"arrowfeed/internal/wire"
 )
 
-// ErrExpired means that the stream no longer holds all of a load.
-var ErrExpired = errors.New("rows have expired or were removed from the stream")
+var (
+	// ErrExpired means that the stream no longer holds a load's first rows. None were returned.
+	ErrExpired = errors.New("its rows have expired or were removed from the stream")
+	// ErrCut means that a load broke off after some of its rows had been returned.
+	ErrCut = errors.New("some of its messages were removed from the stream")
+)
 
 const window = 8
 
@@ -68,7 +73,7 @@ func (s Stream) read(ctx context.Context, load ledger.Load, take func(arrow.Reco
 	case 0:
 		return ErrExpired
 	}
-	return fmt.Errorf("only the first %d of its %d rows are in the stream; replay the object", rows, load.Report.Rows)
+	return fmt.Errorf("%w, after row %d of %d; replay the object", ErrCut, rows, load.Report.Rows)
 }
 
 // messages spares a load of one message the cost of a consumer.
@@ -108,4 +113,18 @@ func Decode(message broker.Message) (wire.Envelope, *ipc.Reader, error) {
 	}
 	batches, err := ipc.NewReader(bytes.NewReader(message.Data))
 	return envelope, batches, err
+}
+
+// Union merges the schemas of batches. Where types cannot be widened to agree, the first wins.
+func Union(schemas ...*arrow.Schema) (union schema.Schema, err error) {
+	for _, s := range schemas {
+		columns, err := schema.FromArrow(s)
+		if err != nil {
+			return nil, err
+		}
+		if union, _, err = schema.Merge(union, columns); err != nil {
+			return nil, err
+		}
+	}
+	return union, nil
 }

@@ -64,9 +64,9 @@ func streams(cfg config.Config) []stream {
 		},
 	}, {
 		create: jetstream.StreamConfig{
-			Name: cfg.Events.BackfillStream(), Subjects: []string{cfg.Events.BackfillPrefix() + ".*"}, Retention: jetstream.WorkQueuePolicy,
+			Name: cfg.Events.BackfillStream(), Subjects: []string{cfg.Events.BackfillPrefix() + ".>"}, Retention: jetstream.WorkQueuePolicy,
 		},
-		takes: []string{cfg.Events.BackfillPrefix() + ".object"},
+		takes: []string{cfg.Events.BackfillPrefix() + ".feed.object"},
 		inspect: func(f *faults, c jetstream.StreamConfig) {
 			f.unless(c.Retention == jetstream.WorkQueuePolicy, "it would keep requests that are done, and refuse new ones; use WorkQueue retention")
 		},

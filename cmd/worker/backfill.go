@@ -1,0 +1,63 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"time"
+
+	"arrowfeed/internal/broker"
+	"arrowfeed/internal/config"
+	"arrowfeed/internal/ops"
+	"arrowfeed/internal/outage"
+)
+
+type backfillCommand struct {
+	configFlag
+	jsonFlag
+	Prefix string        `arg:"" help:"s3://bucket/prefix"`
+	Every  time.Duration `placeholder:"5m" help:"Keep doing so at this interval, and wait out outages."`
+	DryRun bool          `help:"Count what would be queued, and queue nothing."`
+}
+
+func (c backfillCommand) Run(ctx context.Context) error {
+	if c.Every <= 0 {
+		return c.connected(ctx, func(cfg config.Config, client broker.Client) error { return c.passes(ctx, cfg, client) })
+	}
+	lasting := func(cfg config.Config) *outage.Waiter { return &outage.Waiter{Log: newLogger(cfg.Log)} }
+	err := c.connectedWith(ctx, lasting, func(cfg config.Config, client broker.Client) error { return c.passes(ctx, cfg, client) })
+	if ctx.Err() != nil {
+		return nil
+	}
+	return err
+}
+
+func (c backfillCommand) passes(ctx context.Context, cfg config.Config, client broker.Client) error {
+	backfill, err := ops.New(cfg, client).Backfill(ctx, c.Prefix, c.DryRun)
+	for err == nil {
+		var tally ops.Tally
+		if tally, err = backfill.Pass(ctx, showProgress()); err != nil {
+			return err
+		}
+		if err := answer(c.jsonFlag, tally, c.describe); err != nil || c.Every <= 0 {
+			return err
+		}
+		err = outage.Sleep(ctx, c.Every)
+	}
+	return err
+}
+
+func showProgress() func(ops.Tally) {
+	shown := time.Now()
+	return func(tally ops.Tally) {
+		if time.Since(shown) >= 2*time.Second {
+			shown = time.Now()
+			fmt.Fprintf(os.Stderr, "listed %d, queued %d so far\n", tally.Listed, tally.Queued)
+		}
+	}
+}
+
+func (c backfillCommand) describe(p *page, t ops.Tally) {
+	p.line("%d listed: %d %s, %d already in the ledger, %d already in the queue, %d ignored, %d that no feed takes.",
+		t.Listed, t.Queued, tense(c.DryRun, "queued"), t.Known, t.Pending, t.Ignored, t.Unrouted)
+}

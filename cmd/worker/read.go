@@ -1,0 +1,48 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"os"
+
+	"arrowfeed/feed"
+	"arrowfeed/internal/broker"
+	"arrowfeed/internal/config"
+	"arrowfeed/internal/export"
+)
+
+type readCommand struct {
+	configFlag
+	Feed         string `placeholder:"NAME" help:"Read one feed, not all."`
+	Follow       bool   `short:"f" help:"Go on with loads as they finish."`
+	Format       string `enum:"table,ndjson,arrow" default:"table" help:"One of ${enum}."`
+	Output       string `short:"o" placeholder:"FILE" help:"Write rows here, not to standard output."`
+	WithSource   bool   `help:"Add the columns _source, _generation and _row."`
+	Cursor       string `placeholder:"NAME" help:"Read only the loads that finished since the last successful run with this name."`
+	Loads        string `placeholder:"FILE" help:"Also write a JSON line for each load, with the loads that it replaces."`
+	AllowExpired bool   `help:"Succeed although some loads have expired from the stream. They are still named."`
+}
+
+func (c readCommand) Run(ctx context.Context) error {
+	return c.connected(ctx, func(cfg config.Config, client broker.Client) error {
+		if err := knownFeed(cfg, c.Feed); err != nil {
+			return err
+		}
+		reader, err := feed.NewReader(ctx, client.JS.Conn(), cfg.Output.Stream)
+		if err != nil {
+			return err
+		}
+		selection, err := reader.Select(ctx, feed.Query{Feed: c.Feed, Cursor: c.Cursor})
+		if err != nil {
+			return err
+		}
+		err = export.Write(ctx, selection, export.Options{
+			Format: c.Format, RowsPath: c.Output, LoadsPath: c.Loads, Notices: os.Stderr,
+			Follow: c.Follow, WithSource: c.WithSource, AllowExpired: c.AllowExpired, Durable: c.Cursor != "",
+		})
+		if c.Follow && errors.Is(err, context.Canceled) {
+			return nil
+		}
+		return err
+	})
+}

@@ -1,0 +1,81 @@
+package feed
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"iter"
+	"time"
+
+	"github.com/apache/arrow/go/v17/arrow"
+
+	"arrowfeed/internal/ledger"
+	"arrowfeed/internal/parse/conform"
+	"arrowfeed/internal/schema"
+)
+
+// Load is the rows that one version of one object gave.
+type Load struct {
+	Feed       string    `json:"feed"`
+	Source     string    `json:"source"` // s3://bucket/key, percent-encoded
+	ID         string    `json:"load"`
+	Generation int       `json:"generation"`
+	Finished   time.Time `json:"finished"`
+	Report
+	// FirstRow is how many of the file's rows come before this load's. It is not 0 when the file has grown.
+	FirstRow int64 `json:"first_row"`
+	// Replaces lists the loads that an earlier Selection returned and this one corrects. Delete their rows.
+	Replaces []Replaced `json:"replaces"`
+
+	selection     *Selection
+	record        ledger.Load
+	before, after *Load // in the selection, when the file has grown
+	columns       schema.Schema
+	whole         bool
+}
+
+// Replaced names an earlier load of the same object.
+type Replaced struct {
+	ID         string `json:"load"`
+	Generation int    `json:"generation"`
+}
+
+func (s *Selection) newLoad(record ledger.Load) *Load {
+	return &Load{
+		Feed: record.Feed, Source: record.Source(), ID: record.ID, Generation: record.Generation, Finished: record.Finished,
+		Report: record.Report, FirstRow: record.Skipped, Replaces: []Replaced{}, selection: s, record: record,
+	}
+}
+
+// Batches yields the load's rows in order, all under one schema. Each batch is
+// valid until the next; Retain one to keep it. An error is the last thing yielded.
+func (l *Load) Batches(ctx context.Context) iter.Seq2[arrow.Record, error] {
+	return func(yield func(arrow.Record, error) bool) {
+		if err := errors.Join(l.checkEarlier(ctx), l.findColumns(ctx)); err != nil {
+			yield(nil, err)
+			return
+		}
+		for batch, err := range l.selection.reader.stream.Batches(ctx, l.record) {
+			if err == nil && l.columns != nil {
+				batch, err = conform.Record(batch, l.columns)
+			}
+			if !yield(batch, err) || err != nil {
+				return
+			}
+		}
+		l.whole = true
+	}
+}
+
+// checkEarlier keeps the end of a grown file from being returned without its start.
+func (l *Load) checkEarlier(ctx context.Context) error {
+	for earlier := l.before; earlier != nil && !earlier.whole; earlier = earlier.before {
+		for _, err := range l.selection.reader.stream.Batches(ctx, earlier.record) {
+			if err != nil {
+				return fmt.Errorf("generation %d continues %w", l.Generation, err)
+			}
+			break
+		}
+	}
+	return nil
+}

@@ -1,0 +1,207 @@
+// Package consumer pulls events, keeps them alive while they are handled, and settles them.
+//
+// It pulls only as many as it has free slots for, because an event's ack timer
+// runs from the moment of delivery. Backfill events get only the slots that
+// live events leave, and never all of them.
+package consumer
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/nats-io/nats.go/jetstream"
+	"github.com/prometheus/client_golang/prometheus"
+
+	"arrowfeed/internal/broker"
+	"arrowfeed/internal/load"
+	"arrowfeed/internal/topology"
+)
+
+const (
+	// longPull is short because a pull that went to a dead leader is only noticed when it expires.
+	longPull = 500 * time.Millisecond
+	// livePoll is how often live events are looked for while backfill holds all the slots that it may.
+	livePoll = 25 * time.Millisecond
+)
+
+// Consumer runs the events of one worker.
+type Consumer struct {
+	Client  broker.Client
+	Sources topology.Consumers
+	Slots   int
+	// Grace is how long running events may go on once Run's context has ended.
+	Grace  time.Duration
+	Handle func(context.Context, load.Delivery) load.Result
+	// Outcomes counts deliveries by outcome.
+	Outcomes *prometheus.CounterVec
+
+	handlers sync.WaitGroup
+	freed    chan struct{}
+	mu       sync.Mutex
+	running  map[string]jetstream.Msg // by event
+	backfill int                      // how many of running
+}
+
+// Run handles events until ctx ends. Then it finishes what it can within Grace, and hands the rest back.
+func (c *Consumer) Run(ctx context.Context) {
+	c.running, c.freed = map[string]jetstream.Msg{}, make(chan struct{}, 1)
+	for outcome := load.Ignored; outcome <= load.Fenced; outcome++ {
+		c.Outcomes.WithLabelValues(outcome.String())
+	}
+	work, stopWork := context.WithCancel(context.WithoutCancel(ctx))
+	defer stopWork()
+	defer context.AfterFunc(ctx, func() { time.AfterFunc(c.Grace, stopWork) })()
+	go c.keepAlive(work)
+
+	for backlog := true; ctx.Err() == nil; {
+		// It fails only when ctx ends.
+		_ = c.Client.Waiter.Retry(ctx, "pull events", func() (err error) {
+			backlog, err = c.pull(ctx, work, backlog)
+			return err
+		})
+	}
+	c.handlers.Wait()
+	_ = c.Client.JS.Conn().FlushTimeout(time.Second) // what is lost is delivered again after ack_wait
+}
+
+func (c *Consumer) free() (live, backfill int) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	live = c.Slots - len(c.running)
+	return live, min(live, max(c.Slots*3/4, 1)-c.backfill)
+}
+
+// pull fills the free slots once. It waits for live events only when backfill has no backlog.
+func (c *Consumer) pull(ctx, work context.Context, backlog bool) (stillBacklog bool, err error) {
+	live, _ := c.free()
+	if live == 0 {
+		c.awaitSlot(ctx, nil)
+		return backlog, nil
+	}
+	got, err := c.fetch(ctx, work, c.Sources.Live, live, !backlog)
+	if err != nil || got == live || ctx.Err() != nil {
+		return backlog, err
+	}
+	_, room := c.free()
+	if room == 0 {
+		c.awaitSlot(ctx, time.After(livePoll))
+		return backlog, nil
+	}
+	got, err = c.fetch(ctx, work, c.Sources.Backfill, room, false)
+	return got > 0, err
+}
+
+func (c *Consumer) awaitSlot(ctx context.Context, timeout <-chan time.Time) {
+	select {
+	case <-c.freed:
+	case <-timeout:
+	case <-ctx.Done():
+	}
+}
+
+// fetch sees its pull through even when ctx ends, so that no event is delivered to nobody.
+func (c *Consumer) fetch(ctx, work context.Context, source jetstream.Consumer, most int, wait bool) (got int, err error) {
+	if !c.Client.JS.Conn().IsConnected() {
+		return 0, fmt.Errorf("the connection to NATS is %s", c.Client.JS.Conn().Status())
+	}
+	var batch jetstream.MessageBatch
+	if wait {
+		batch, err = source.Fetch(most, jetstream.FetchMaxWait(longPull))
+	} else {
+		batch, err = source.FetchNoWait(most)
+	}
+	if err != nil {
+		return 0, err
+	}
+	for msg := range batch.Messages() {
+		if got++; ctx.Err() != nil {
+			_ = msg.Nak() // if this is lost, ack_wait does the same
+		} else {
+			c.start(work, msg, source == c.Sources.Backfill)
+		}
+	}
+	if err := batch.Error(); err != nil {
+		return got, fmt.Errorf("%w; if the consumer %s was deleted, restart a worker to create it", err, source.CachedInfo().Name)
+	}
+	return got, nil
+}
+
+func (c *Consumer) start(ctx context.Context, msg jetstream.Msg, backfill bool) {
+	meta, err := msg.Metadata()
+	if err != nil {
+		return // not from JetStream, so there is nothing to settle
+	}
+	delivery := load.Delivery{
+		Event: fmt.Sprintf("%s:%d", meta.Stream, meta.Sequence.Stream), Body: msg.Data(),
+		Published: meta.Timestamp, Count: int(meta.NumDelivered), MayReplay: backfill,
+	}
+	if !c.occupy(delivery, msg) {
+		return
+	}
+	c.handlers.Go(func() {
+		result := c.Handle(ctx, delivery)
+		c.vacate(delivery)
+		c.settle(msg, result)
+	})
+}
+
+// occupy refuses an event that is running here already. One comes back when heartbeats were lost for a while.
+func (c *Consumer) occupy(d load.Delivery, msg jetstream.Msg) bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.running[d.Event] != nil {
+		return false
+	}
+	if c.running[d.Event] = msg; d.MayReplay {
+		c.backfill++
+	}
+	return true
+}
+
+func (c *Consumer) vacate(d load.Delivery) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if delete(c.running, d.Event); d.MayReplay {
+		c.backfill--
+	}
+	select {
+	case c.freed <- struct{}{}:
+	default:
+	}
+}
+
+// settle does not wait for the server. If an answer is lost, the event comes
+// back after ack_wait, and the ledger says that it is done.
+func (c *Consumer) settle(msg jetstream.Msg, result load.Result) {
+	c.Outcomes.WithLabelValues(result.Outcome.String()).Inc()
+	switch result.Outcome {
+	case load.Fenced:
+	case load.Deferred, load.HandedBack:
+		_ = msg.NakWithDelay(result.Delay)
+	default:
+		_ = msg.Ack()
+	}
+}
+
+func (c *Consumer) keepAlive(ctx context.Context) {
+	ackWait := min(c.Sources.Live.CachedInfo().Config.AckWait, c.Sources.Backfill.CachedInfo().Config.AckWait)
+	ticker := time.NewTicker(ackWait / 4)
+	defer ticker.Stop()
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-ticker.C:
+		}
+		c.mu.Lock()
+		running := slices.Collect(maps.Values(c.running))
+		c.mu.Unlock()
+		for _, msg := range running {
+			_ = msg.InProgress() // the next tick tries again
+		}
+	}
+}

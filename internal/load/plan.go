@@ -1,0 +1,109 @@
+package load
+
+import (
+	"context"
+	"io"
+
+	"github.com/prometheus/client_golang/prometheus"
+
+	"arrowfeed/internal/ledger"
+	"arrowfeed/internal/parse"
+)
+
+// prepare opens the file under the load's plan, and settles the plan first if it has to change.
+//
+// A claim pins the feed's schema as it then was. If that already takes the
+// file's sample and there is no earlier load to continue, every owner finds
+// so, and nothing need be written. Otherwise no owner publishes until one has settled it.
+func (a *attempt) prepare(ctx context.Context) error {
+	if err := a.open(ctx); err != nil {
+		return err
+	}
+	plan := a.load.Plan
+	if err := a.chooseSchema(ctx, &plan); err != nil {
+		return err
+	}
+	if err := a.adopt(); err != nil {
+		return err
+	}
+	if !plan.Settled && a.load.Follows.Generation > 0 && !a.load.Replayed && !a.feed.KeepsVersions() {
+		if err := a.planGrowth(ctx, &plan); err != nil {
+			return err
+		}
+		plan.Settled = true
+	}
+	if plan == a.load.Plan {
+		return nil
+	}
+	plan.Settled = true
+	settled, err := a.ledger.Amend(ctx, a.load, func(l *ledger.Load) bool {
+		open := l.State == ledger.Running && (!l.Settled || l.Plan == plan)
+		l.Plan = plan
+		return open
+	})
+	if err == nil {
+		a.load = settled
+	}
+	return err
+}
+
+func (a *attempt) open(ctx context.Context) (err error) {
+	if a.body == nil {
+		if a.body, err = a.store.Open(ctx, a.info.Ref); err != nil {
+			return err
+		}
+	}
+	parser, err := parse.Open(counted{a.body, a.feed.metrics.Bytes}, parse.Options{
+		Settings: a.feed.Settings, Key: a.object.Key, Threads: a.threads, BatchBytes: a.output.BatchBytes(),
+	})
+	if err == nil {
+		a.rows = &rows{parser: parser}
+	}
+	return err
+}
+
+func (a *attempt) chooseSchema(ctx context.Context, plan *ledger.Plan) (err error) {
+	if a.feed.SchemaPerFile {
+		return nil
+	}
+	if a.known, err = a.feed.history.Version(ctx, plan.SchemaVersion); err != nil || plan.Settled {
+		return err
+	}
+	err = a.shareSchema(ctx)
+	plan.SchemaVersion = a.known.Number
+	return err
+}
+
+func (a *attempt) adopt() error {
+	if a.feed.SchemaPerFile {
+		return nil
+	}
+	return a.rows.parser.Adopt(a.known.Columns)
+}
+
+// shareSchema brings the feed's history up to what the file has shown.
+func (a *attempt) shareSchema(ctx context.Context) error {
+	if a.feed.SchemaPerFile {
+		return nil
+	}
+	file := a.rows.parser.Schema()
+	if _, changed, err := a.known.Take(file); err == nil && !changed {
+		return nil
+	}
+	merged, err := a.feed.history.Merge(ctx, file, a.object.Source())
+	if err == nil {
+		a.known = merged
+	}
+	return err
+}
+
+type counted struct {
+	io.Reader
+	bytes prometheus.Counter
+}
+
+func (c counted) Read(p []byte) (int, error) {
+	n, err := c.Reader.Read(p)
+	c.bytes.Add(float64(n))
+	return n, err
+}

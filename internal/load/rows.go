@@ -1,0 +1,76 @@
+package load
+
+import (
+	"errors"
+	"io"
+	"math"
+
+	"github.com/apache/arrow/go/v17/arrow"
+	"github.com/apache/arrow/go/v17/arrow/array"
+
+	"arrowfeed/internal/parse"
+	"arrowfeed/internal/parse/report"
+	"arrowfeed/internal/schema"
+)
+
+// rows hands out a file's rows in runs of any length, whatever the parser's batches are.
+type rows struct {
+	parser *parse.Reader
+	batch  arrow.Record
+	used   int64 // of batch
+	// taken counts all rows handed out, and rescued those with something in _rescued.
+	taken, rescued int64
+}
+
+// take returns from one to most rows, valid until the next call, or io.EOF.
+func (r *rows) take(most int64) (arrow.Record, error) {
+	for r.batch == nil || r.used == r.batch.NumRows() {
+		batch, err := r.parser.Next()
+		if r.batch, r.used = batch, 0; err != nil {
+			r.batch = nil
+			return nil, err
+		}
+	}
+	run, count := r.batch, min(most, r.batch.NumRows()-r.used)
+	if count < run.NumRows() {
+		run = run.NewSlice(r.used, r.used+count)
+	}
+	r.used, r.taken = r.used+count, r.taken+count
+	r.rescued += count - int64(run.Column(int(run.NumCols())-1).NullN())
+	return run, nil
+}
+
+// rest returns what is left of the parser's batch. With io.EOF comes a batch of no rows that has the file's schema.
+func (r *rows) rest() (arrow.Record, error) {
+	run, err := r.take(math.MaxInt64)
+	if errors.Is(err, io.EOF) {
+		run = array.NewRecord(r.columns().Arrow(), nil, 0)
+	}
+	return run, err
+}
+
+// columns describes the rows, with text for every type that nothing has proved.
+func (r *rows) columns() schema.Schema {
+	columns, _, _ := schema.Merge(nil, r.parser.Schema()) // nothing conflicts with an empty schema
+	return columns
+}
+
+func (r *rows) skipTo(row int64) error {
+	for r.taken < row {
+		if _, err := r.take(row - r.taken); errors.Is(err, io.EOF) {
+			return &report.Error{Cause: "the file has fewer rows than were published from the same ETag", Cure: "check the store, and replay the file"}
+		} else if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// rewind goes back to the first row, if that is still in memory.
+func (r *rows) rewind() bool {
+	if r.taken != r.used {
+		return false
+	}
+	r.used, r.taken, r.rescued = 0, 0, 0
+	return true
+}

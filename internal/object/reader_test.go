@@ -1,0 +1,69 @@
+package object
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"math/rand/v2"
+	"net/http/httptest"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"arrowfeed/internal/config"
+	"arrowfeed/internal/outage"
+	"arrowfeed/internal/testbed"
+)
+
+const slow = 400 * time.Microsecond
+
+func setUp(t *testing.T, readAhead int64) (*testbed.S3, []byte, *Reader) {
+	for _, variable := range testbed.Environment("test") {
+		name, value, _ := strings.Cut(variable, "=")
+		t.Setenv(name, value)
+	}
+	server, content := testbed.NewS3(t, httptest.NewServer), make([]byte, 9*partBytes+12345)
+	_, _ = rand.NewChaCha8([32]byte{}).Read(content)
+	server.Put("key", content)
+	server.Misbehave(func(testbed.Request) testbed.Fault { return testbed.Fault{Pause: slow} })
+	store, err := NewStore(t.Context(), config.S3{Endpoint: server.URL, PathStyle: true, StallTimeout: 5 * time.Second}, &outage.Waiter{}, readAhead)
+	testbed.Must(t, err)
+	reader, err := store.Open(t.Context(), Ref{Bucket: testbed.Bucket, Key: "key"})
+	testbed.Must(t, err)
+	t.Cleanup(func() {
+		testbed.Must(t, reader.Close())
+		if held := len(store.parts.inUse); held > 0 {
+			t.Errorf("%d buffers were not given back", held)
+		}
+	})
+	return server, content, reader
+}
+
+func TestSlowObjectIsReadInPartsThroughFaults(t *testing.T) {
+	for name, readAhead := range map[string]int64{"all buffers": DefaultReadAhead, "one buffer": partBytes, "no buffer": 0} {
+		t.Run(name, func(t *testing.T) {
+			server, content, reader := setUp(t, readAhead)
+			var requests atomic.Int32
+			server.Misbehave(func(testbed.Request) testbed.Fault {
+				return []testbed.Fault{{}, {Cut: true, After: 1 << 20}, {Status: 503}}[requests.Add(1)%3]
+			})
+			got, err := io.ReadAll(reader)
+			if err != nil || !bytes.Equal(got, content) {
+				t.Fatalf("read %d of %d bytes, or the wrong ones: %v", len(got), len(content), err)
+			}
+			if inParts := requests.Load() > 0; inParts != (readAhead > 0) {
+				t.Errorf("there were %d ranged requests", requests.Load())
+			}
+		})
+	}
+}
+
+func TestPartsOfAnotherVersionAreRefused(t *testing.T) {
+	server, content, reader := setUp(t, DefaultReadAhead)
+	server.Put("key", make([]byte, len(content)))
+	server.Misbehave(func(testbed.Request) testbed.Fault { return testbed.Fault{IgnoreIfMatch: true} })
+	if got, err := io.ReadAll(reader); !errors.Is(err, ErrChanged) || !bytes.HasPrefix(content, got) {
+		t.Errorf("got %d bytes and %v", len(got), err)
+	}
+}

@@ -1,0 +1,113 @@
+package ops
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync/atomic"
+
+	"github.com/nats-io/nats.go/jetstream"
+	"golang.org/x/sync/errgroup"
+
+	"arrowfeed/internal/event"
+	"arrowfeed/internal/ledger"
+	"arrowfeed/internal/object"
+	"arrowfeed/internal/topology"
+)
+
+const enqueuesInFlight = 8
+
+// Backfill finds objects under a prefix that no event has brought in.
+type Backfill struct {
+	Deployment
+	store  *object.Store
+	under  object.Ref
+	dryRun bool
+	index  *ledger.Index
+}
+
+// Tally counts what a pass over a prefix has found.
+type Tally struct {
+	Listed int64 `json:"listed"`
+	// Queued is also counted by a dry run, for what it would queue.
+	Queued int64 `json:"queued"`
+	// Known objects are in the ledger, and Pending ones were queued by an earlier pass.
+	Known    int64 `json:"known"`
+	Pending  int64 `json:"pending"`
+	Ignored  int64 `json:"ignored"`
+	Unrouted int64 `json:"unrouted"`
+}
+
+// Backfill prepares passes over s3://bucket/prefix. It creates the streams if no worker has yet.
+func (d Deployment) Backfill(ctx context.Context, address string, dryRun bool) (*Backfill, error) {
+	under, err := object.ParseURL(address)
+	if err == nil {
+		err = d.cfg.S3.Allow(under.Bucket)
+	}
+	if err == nil && !dryRun {
+		_, err = topology.Ensure(ctx, d.client, d.cfg)
+	}
+	if err != nil {
+		return nil, err
+	}
+	b := &Backfill{Deployment: d, under: under, dryRun: dryRun}
+	if b.store, err = object.NewStore(ctx, d.cfg.S3, d.client.Waiter, 0); err != nil {
+		return nil, err
+	}
+	b.index, err = d.ledger.Index(ctx, "")
+	if dryRun && errors.Is(err, jetstream.ErrStreamNotFound) { // nothing has been loaded
+		b.index, err = nil, nil
+	}
+	return b, err
+}
+
+// Pass lists the prefix once and queues what the ledger lacks. It reports after each page.
+func (b *Backfill) Pass(ctx context.Context, progress func(Tally)) (tally Tally, err error) {
+	for page, err := range b.store.List(ctx, b.under.Bucket, b.under.Key) {
+		if err != nil {
+			return tally, fmt.Errorf("cannot list s3://%s/%s: %w", b.under.Bucket, b.under.Key, err)
+		}
+		if err := b.takePage(ctx, page, &tally); err != nil {
+			return tally, err
+		}
+		progress(tally)
+	}
+	return tally, nil
+}
+
+func (b *Backfill) takePage(ctx context.Context, page []object.Info, tally *Tally) error {
+	var known map[ledger.Object]ledger.Loads
+	if b.index != nil {
+		if _, err := b.index.Refresh(ctx); err != nil {
+			return err
+		}
+		known = b.index.Objects
+	}
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(enqueuesInFlight)
+	for _, listed := range page {
+		feed, unrouted := b.cfg.Route(listed.Bucket, listed.Key)
+		last := known[ledger.Object{Feed: feed.Name, Bucket: listed.Bucket, Key: listed.Key}].Last()
+		switch tally.Listed++; {
+		case b.cfg.Events.Ignores(listed.Key):
+			tally.Ignored++
+		case unrouted != nil:
+			tally.Unrouted++
+		case last.Generation > 0 && last.ETag == listed.ETag && !last.Unread:
+			tally.Known++
+		case b.dryRun:
+			tally.Queued++
+		default:
+			group.Go(func() error {
+				queued, err := b.enqueue(ctx, feed.Name, event.Object{Bucket: listed.Bucket, Key: listed.Key, ETag: listed.ETag})
+				if queued {
+					atomic.AddInt64(&tally.Queued, 1)
+				} else {
+					atomic.AddInt64(&tally.Pending, 1)
+				}
+				return err
+			})
+		}
+	}
+	return group.Wait()
+}

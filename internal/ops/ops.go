@@ -1,0 +1,44 @@
+// Package ops answers an operator's questions from the ledger and the streams, and queues work for the workers.
+package ops
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+
+	"github.com/nats-io/nats.go"
+
+	"arrowfeed/internal/broker"
+	"arrowfeed/internal/config"
+	"arrowfeed/internal/deadletter"
+	"arrowfeed/internal/event"
+	"arrowfeed/internal/ledger"
+)
+
+// Deployment is a set of workers, as its configuration and NATS show it.
+type Deployment struct {
+	cfg    config.Config
+	client broker.Client
+	ledger *ledger.Ledger
+	dead   deadletter.Box
+}
+
+// New returns the deployment of a configuration. It sends nothing.
+func New(cfg config.Config, client broker.Client) Deployment {
+	return Deployment{cfg, client, ledger.New(client, cfg.Output.Stream), deadletter.Box{Client: client, DeadLetters: cfg.DeadLetters}}
+}
+
+// enqueue puts an event behind the live ones, unless the same is still queued or running.
+func (d Deployment) enqueue(ctx context.Context, feed string, object event.Object) (queued bool, err error) {
+	body, err := json.Marshal(object)
+	if err != nil {
+		return false, err
+	}
+	msg := nats.NewMsg(d.cfg.Events.BackfillPrefix() + "." + feed + "." + ledger.Digest(string(body)))
+	msg.Data = body
+	_, err = d.client.Append(ctx, d.cfg.Events.BackfillStream(), msg, 0, func(broker.Message) bool { return false })
+	if errors.Is(err, broker.ErrConflict) {
+		return false, nil
+	}
+	return err == nil, err
+}

@@ -1,0 +1,109 @@
+// Package service wires a worker together.
+package service
+
+import (
+	"context"
+	"log/slog"
+	"math"
+	"os"
+	"runtime/debug"
+	"sync"
+	"time"
+
+	"github.com/KimMachineGun/automemlimit/memlimit"
+	"github.com/nats-io/nats.go/jetstream"
+	"github.com/prometheus/client_golang/prometheus"
+
+	"arrowfeed/internal/config"
+	"arrowfeed/internal/consumer"
+	"arrowfeed/internal/load"
+	"arrowfeed/internal/metrics"
+	"arrowfeed/internal/object"
+	"arrowfeed/internal/outage"
+	"arrowfeed/internal/topology"
+)
+
+// Run runs a worker until ctx ends and its loads are finished or handed back.
+// It waits for NATS and S3, and fails only on what waiting cannot cure.
+func Run(ctx context.Context, cfg config.Config, log *slog.Logger) error {
+	err := run(ctx, cfg, log)
+	if ctx.Err() != nil {
+		log.Info("stopped")
+		return nil
+	}
+	return err
+}
+
+func run(ctx context.Context, cfg config.Config, log *slog.Logger) error {
+	cfg.Memory = fitMemory(cfg.Memory)
+	waiter, measured := &outage.Waiter{Log: log}, metrics.New()
+	measured.Gauge("outages", "Kinds of request that are being retried because a service is down or full.", nil,
+		func() float64 { return float64(len(waiter.Waiting())) })
+	store, err := object.NewStore(ctx, cfg.S3, waiter, cfg.Memory.ForReadAhead())
+	if err != nil {
+		return err
+	}
+	probes := &probes{stopping: ctx.Done(), waiter: waiter, store: store, bucket: cfg.S3.Buckets[0]}
+	stopServing, err := serve(cfg.HTTP.Addr, probes, measured, log)
+	if err != nil {
+		return err
+	}
+	defer stopServing()
+
+	client, err := topology.Connect(ctx, cfg.NATS, waiter)
+	if err != nil {
+		return err
+	}
+	defer client.JS.Conn().Close()
+	sources, err := topology.Ensure(ctx, client, cfg)
+	if err != nil {
+		return err
+	}
+	loader, err := load.New(ctx, cfg, client, store, measured, log)
+	if err != nil {
+		return err
+	}
+	exportBacklog(measured, client.JS, "live", sources.Live)
+	exportBacklog(measured, client.JS, "backfill", sources.Backfill)
+
+	var background sync.WaitGroup
+	defer background.Wait()
+	if cfg.Output.KeepReplaced > 0 {
+		background.Go(func() { sweep(ctx, client, cfg.Output, log) })
+	}
+	probes.conn.Store(client.JS.Conn())
+	log.Info("ready", "events", cfg.Events.Subject, "output", cfg.Output.Prefix+".>", "concurrency", cfg.Concurrency, "memory", int64(cfg.Memory.Size))
+	defer context.AfterFunc(ctx, func() { log.Info("stopping", "grace", cfg.ShutdownGrace.String()) })()
+	(&consumer.Consumer{
+		Client: client, Sources: sources, Slots: cfg.Concurrency, Grace: cfg.ShutdownGrace, Handle: loader.Handle, Outcomes: measured.Events,
+	}).Run(ctx)
+	return nil
+}
+
+// fitMemory lowers the budget to the container's limit, and sets the collector to work within it.
+func fitMemory(memory config.Memory) config.Memory {
+	if limit, err := memlimit.FromCgroup(); err == nil && limit < uint64(memory.Size) {
+		memory.Size = config.Size(limit)
+	}
+	if os.Getenv("GOMEMLIMIT") == "" {
+		debug.SetMemoryLimit(memory.ForHeap())
+	}
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(800) // the live heap is small, and the limit bounds the rest
+	}
+	return memory
+}
+
+func exportBacklog(measured *metrics.Metrics, js jetstream.JetStream, queue string, source jetstream.Consumer) {
+	stream, name := source.CachedInfo().Stream, source.CachedInfo().Name
+	const help = "Events that are waiting, running or due for a retry, over all workers. NaN while NATS is down."
+	measured.Gauge("backlog_events", help, prometheus.Labels{"queue": queue}, func() float64 {
+		ctx, cancel := context.WithTimeout(context.Background(), time.Second)
+		defer cancel()
+		backlog, err := topology.Backlog(ctx, js, stream, name)
+		if err != nil {
+			return math.NaN()
+		}
+		return float64(backlog)
+	})
+}

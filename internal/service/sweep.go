@@ -1,0 +1,70 @@
+package service
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"time"
+
+	"github.com/nats-io/nats.go/jetstream"
+
+	"arrowfeed/internal/broker"
+	"arrowfeed/internal/config"
+	"arrowfeed/internal/ledger"
+	"arrowfeed/internal/outage"
+	"arrowfeed/internal/wire"
+)
+
+// sweep purges loads that failed or were replaced more than output.keep_replaced ago.
+// Every worker does so; purging twice does no harm.
+func sweep(ctx context.Context, client broker.Client, cfg config.Output, log *slog.Logger) {
+	// A patience of its own keeps a failing sweep from making the worker unready.
+	client.Waiter = outage.Brief()
+	every := min(max(cfg.KeepReplaced/4, time.Second), time.Hour)
+	for outage.Sleep(ctx, every) == nil {
+		if err := sweepOnce(ctx, client, cfg, log); err != nil && ctx.Err() == nil {
+			log.Warn("cannot purge replaced loads; will try again", "error", err)
+		}
+	}
+}
+
+func sweepOnce(ctx context.Context, client broker.Client, cfg config.Output, log *slog.Logger) error {
+	stream, err := client.Stream(ctx, cfg.Stream)
+	if err != nil {
+		return err
+	}
+	records := ledger.New(client, cfg.Stream)
+	index, err := records.Index(ctx, "")
+	if err != nil {
+		return err
+	}
+	for _, loads := range index.Objects {
+		for _, load := range outdated(loads, time.Now().Add(-cfg.KeepReplaced)) {
+			err := client.Do(ctx, "purge a load", func(ctx context.Context) error {
+				return stream.Purge(ctx, jetstream.WithPurgeSubject(load.Subject))
+			})
+			if err == nil {
+				_, err = records.Amend(ctx, load, func(l *ledger.Load) bool { l.Purged = true; return true })
+			}
+			if err != nil && !errors.Is(err, broker.ErrConflict) {
+				return err
+			}
+			log.Info("purged a load", "feed", load.Feed, "source", load.Source(), "load", load.ID, "generation", load.Generation)
+		}
+	}
+	return nil
+}
+
+func outdated(loads ledger.Loads, before time.Time) (due ledger.Loads) {
+	replacements := loads.Replacements()
+	for _, load := range loads {
+		ended := replacements[load.Generation]
+		if load.State == wire.EndFailed {
+			ended = &load
+		}
+		if ended != nil && !load.Purged && ended.Finished.Before(before) {
+			due = append(due, load)
+		}
+	}
+	return due
+}

@@ -1,0 +1,199 @@
+package testbed
+
+import (
+	"bytes"
+	"crypto/md5"
+	"encoding/xml"
+	"fmt"
+	"io"
+	"maps"
+	"net/http"
+	"net/http/httptest"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+)
+
+// Bucket is the one bucket that S3 holds.
+const Bucket = "landing"
+
+// Request is a request for an object.
+type Request struct {
+	Method, Bucket, Key, Range string
+	// Worker is the access key, which tells workers apart.
+	Worker string
+}
+
+// Fault is how to answer a request. The zero Fault answers well.
+type Fault struct {
+	// Status and Code, when set, are the whole answer.
+	Status int
+	Code   string
+	// IgnoreIfMatch serves whatever is there, as some stores do.
+	IgnoreIfMatch bool
+	// Pause comes before each 32 KiB of the body.
+	Pause time.Duration
+	// After that many bytes of the body, Cut drops the connection, and Hold keeps silent until it is closed.
+	After int
+	Cut   bool
+	Hold  <-chan struct{}
+}
+
+type s3Object struct {
+	content io.ReaderAt
+	size    int64
+	etag    string
+}
+
+// S3 is an object store that can refuse, slow, cut or stall any request.
+type S3 struct {
+	*httptest.Server
+	mu       sync.Mutex
+	objects  map[string]s3Object
+	requests []Request
+	fault    func(Request) Fault
+}
+
+// NewS3 starts a store, by httptest.NewServer or httptest.NewTLSServer.
+func NewS3(t testing.TB, start func(http.Handler) *httptest.Server) *S3 {
+	s := &S3{objects: map[string]s3Object{}}
+	s.Server = start(s)
+	t.Cleanup(func() {
+		s.CloseClientConnections()
+		s.Close()
+	})
+	return s
+}
+
+// Put stores an object, and returns its ETag.
+func (s *S3) Put(key string, content []byte) string {
+	etag := fmt.Sprintf("%x", md5.Sum(content))
+	s.PutLarge(key, bytes.NewReader(content), int64(len(content)), etag)
+	return etag
+}
+
+// PutLarge stores an object that is made up as it is read.
+func (s *S3) PutLarge(key string, content io.ReaderAt, size int64, etag string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.objects[key] = s3Object{content, size, `"` + etag + `"`}
+}
+
+// Delete removes an object.
+func (s *S3) Delete(key string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	delete(s.objects, key)
+}
+
+// Misbehave decides the answer to every later request. Nil ends that.
+func (s *S3) Misbehave(fault func(Request) Fault) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.fault = fault
+}
+
+// Requests lists the requests so far with a method for a key. An empty argument matches any.
+func (s *S3) Requests(method, key string) []Request {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.DeleteFunc(slices.Clone(s.requests), func(r Request) bool {
+		return method != "" && r.Method != method || key != "" && r.Key != key
+	})
+}
+
+func (s *S3) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	request := Request{Method: r.Method, Range: r.Header.Get("Range")}
+	request.Bucket, request.Key, _ = strings.Cut(r.URL.Path[1:], "/")
+	_, credential, _ := strings.Cut(r.Header.Get("Authorization"), "Credential=")
+	request.Worker, _, _ = strings.Cut(credential, "/")
+	s.mu.Lock()
+	s.requests = append(s.requests, request)
+	decide := s.fault
+	s.mu.Unlock()
+	var fault Fault
+	if decide != nil {
+		fault = decide(request)
+	}
+	s.mu.Lock()
+	object, exists := s.objects[request.Key]
+	s.mu.Unlock()
+
+	switch {
+	case fault.Status != 0:
+		refuse(w, fault.Status, fault.Code)
+	case request.Bucket != Bucket:
+		refuse(w, http.StatusNotFound, "NoSuchBucket")
+	case request.Key == "":
+		s.list(w, r.URL.Query().Get("prefix"), r.URL.Query().Get("continuation-token"))
+	case !exists:
+		refuse(w, http.StatusNotFound, "NoSuchKey")
+	default:
+		if fault.IgnoreIfMatch {
+			r.Header.Del("If-Match")
+		}
+		w.Header().Set("ETag", object.etag)
+		w.Header().Set("Content-Type", "application/octet-stream")
+		http.ServeContent(&faultyBody{ResponseWriter: w, Fault: fault, gone: r.Context().Done()}, r, "", time.Time{}, io.NewSectionReader(object.content, 0, object.size))
+	}
+}
+
+func refuse(w http.ResponseWriter, status int, code string) {
+	w.WriteHeader(status)
+	_, _ = fmt.Fprintf(w, "<Error><Code>%s</Code></Error>", code)
+}
+
+func (s *S3) list(w io.Writer, prefix, after string) {
+	const pageSize = 4 // so that every test pages
+	type listed struct {
+		Key, ETag string
+		Size      int64
+	}
+	var page struct {
+		XMLName               xml.Name `xml:"ListBucketResult"`
+		IsTruncated           bool
+		NextContinuationToken string `xml:",omitempty"`
+		Contents              []listed
+	}
+	s.mu.Lock()
+	for _, key := range slices.Sorted(maps.Keys(s.objects)) {
+		if !strings.HasPrefix(key, prefix) || key <= after {
+			continue
+		}
+		if page.IsTruncated = len(page.Contents) == pageSize; page.IsTruncated {
+			page.NextContinuationToken = page.Contents[pageSize-1].Key
+			break
+		}
+		page.Contents = append(page.Contents, listed{key, s.objects[key].etag, s.objects[key].size})
+	}
+	s.mu.Unlock()
+	_ = xml.NewEncoder(w).Encode(page)
+}
+
+type faultyBody struct {
+	http.ResponseWriter
+	Fault
+	gone <-chan struct{}
+	sent int
+}
+
+func (b *faultyBody) Write(p []byte) (int, error) {
+	time.Sleep(b.Pause)
+	before := b.After - b.sent
+	if b.sent += len(p); !b.Cut && b.Hold == nil || before < 0 || before >= len(p) {
+		return b.ResponseWriter.Write(p)
+	}
+	_, _ = b.ResponseWriter.Write(p[:before])
+	b.ResponseWriter.(http.Flusher).Flush()
+	if b.Cut {
+		panic(http.ErrAbortHandler)
+	}
+	select {
+	case <-b.Hold:
+	case <-b.gone:
+	}
+	n, err := b.ResponseWriter.Write(p[before:])
+	return before + n, err
+}

@@ -1,0 +1,59 @@
+package topology
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
+
+	"arrowfeed/internal/config"
+	"arrowfeed/internal/ledger"
+)
+
+// Permissions lists the subjects that a worker must be allowed to publish to once its streams and consumers exist.
+func Permissions(cfg config.Config) []string {
+	const api = jetstream.DefaultAPIPrefix
+	output, records := cfg.Output.Stream, ledger.Stream(cfg.Output.Stream)
+	subjects := []string{
+		cfg.Output.Prefix + ".>", cfg.DeadLetters.Prefix + ".>", "$KV." + ledger.Bucket(output) + ".>",
+		api + "STREAM.INFO." + cfg.DeadLetters.Stream,
+	}
+	for _, stream := range []string{cfg.Events.Stream, cfg.Events.BackfillStream()} {
+		consumer := stream + "." + cfg.Events.Consumer
+		subjects = append(subjects, api+"STREAM.INFO."+stream, api+"CONSUMER.INFO."+consumer, api+"CONSUMER.MSG.NEXT."+consumer, "$JS.ACK."+consumer+".>")
+	}
+	scanned := []string{output}
+	if cfg.Output.KeepReplaced > 0 {
+		scanned = append(scanned, records)
+	}
+	for _, stream := range []string{output, records} {
+		subjects = append(subjects, api+"STREAM.INFO."+stream, api+"STREAM.MSG.GET."+stream)
+	}
+	for _, stream := range scanned {
+		subjects = append(subjects, api+"CONSUMER.CREATE."+stream+".>", api+"CONSUMER.MSG.NEXT."+stream+".*", api+"CONSUMER.DELETE."+stream+".*")
+	}
+	return subjects
+}
+
+// CheckPermissions names each of Permissions that the connection lacks. It
+// changes nothing: its messages have no reply subject and name no real
+// consumer, and a stream refuses them for their header.
+func CheckPermissions(conn *nats.Conn, cfg config.Config) error {
+	var denied []string
+	for _, pattern := range Permissions(cfg) {
+		probe := nats.NewMsg(strings.NewReplacer(">", "_check._check", "*", "_check").Replace(pattern))
+		probe.Header.Set(jetstream.ExpectedStreamHeader, "_check")
+		if err := errors.Join(conn.PublishMsg(probe), conn.Flush()); err != nil {
+			return err
+		}
+		if last := conn.LastError(); errors.Is(last, nats.ErrPermissionViolation) && strings.Contains(last.Error(), `"`+probe.Subject+`"`) {
+			denied = append(denied, pattern)
+		}
+	}
+	if denied != nil {
+		return fmt.Errorf("the NATS user may not publish to %s; allow that", strings.Join(denied, ", "))
+	}
+	return nil
+}
