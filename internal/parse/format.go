@@ -15,6 +15,8 @@ type format struct {
 	name, compression, encoding string
 	source                      cells.Source
 	layout                      *detect.Result // of delimited text or a sheet
+	sheet                       string
+	recordsPath                 []string
 	notices                     []string
 	closers                     []func() error
 }

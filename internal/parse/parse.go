@@ -34,8 +34,10 @@ type Options struct {
 	Threads int
 	// BatchBytes is the size to aim for. The first batch, and one with a long record, can be larger.
 	BatchBytes int
-	// Lines makes the reader keep the line of each row.
-	Lines bool
+	// Origins makes the reader keep where each row came from.
+	Origins bool
+	// SampleOnly ends the file after its sample.
+	SampleOnly bool
 
 	tuning tuning
 }
@@ -53,6 +55,9 @@ type shaper interface {
 	// Step adds rows to the output. After the last it returns io.EOF, or why the file fails.
 	Step() error
 	Notices() []string
+	Spellings() []schema.Spelling
+	// Pin writes what it has inferred into settings.
+	Pin(*settings.Parser)
 }
 
 // Reader reads one file. A bad file gives a *report.Error; any other error is the underlying reader's.
@@ -63,6 +68,7 @@ type Reader struct {
 	shaper  shaper
 	batch   *table.Batch
 	report  report.Report
+	whole   bool
 	end     error // what Next returns once the rows before it are out
 }
 
@@ -87,10 +93,12 @@ func Open(src io.Reader, o Options) (_ *Reader, err error) {
 	if r.blocks, err = cells.NewBlocks(r.source, o.Threads > 1); err != nil {
 		return nil, err
 	}
-	rules.Whole, rules.CommaLikely = r.blocks.Sample().Last, r.commaLikely()
+	sample := r.blocks.Sample()
+	r.whole, sample.Last = sample.Last, sample.Last || o.SampleOnly
+	rules.Whole, rules.CommaLikely = r.whole, r.commaLikely()
 	r.shaper = table.New(r.blocks, o.Settings, rules)
-	if r.batch = r.shaper.Output(); o.Lines {
-		r.batch.Lines = []int64{}
+	if r.batch = r.shaper.Output(); o.Origins {
+		r.batch.Origins = []table.Origin{}
 	}
 	return r, nil
 }
@@ -121,8 +129,11 @@ func (r *Reader) Next() (arrow.Record, error) {
 	return r.batch.Record(), nil
 }
 
-// Lines has the physical line of each row of the last batch, if the options ask for them.
-func (r *Reader) Lines() []int64 { return r.batch.Lines }
+// Origins has an entry for each row of the last batch, if the options ask for them.
+func (r *Reader) Origins() []table.Origin { return r.batch.Origins }
+
+// Whole reports whether the sample is the whole file.
+func (r *Reader) Whole() bool { return r.whole }
 
 // Done reports whether the last batch is out and the file has ended well.
 func (r *Reader) Done() bool { return r.end == io.EOF }

@@ -51,6 +51,20 @@ type Spelling struct {
 	Zone string `json:"zone,omitempty"`
 }
 
+// Order is dmy, mdy or ymd for a date whose parts could be taken in another order, and "" for any other.
+func (s Spelling) Order() string {
+	day, month := strings.Index(s.Format, "%d"), strings.Index(s.Format, "%m")
+	switch long, short := strings.Index(s.Format, "%Y"), strings.Index(s.Format, "%y"); {
+	case day < 0 || month < 0 || long >= 0 && long < month:
+		return ""
+	case short >= 0 && short < month:
+		return "ymd"
+	case day < month:
+		return "dmy"
+	}
+	return "mdy"
+}
+
 // Match returns the position of each name's column, or -1. Case is ignored,
 // but an exact name comes first, so that MM and mm can both be columns.
 func (s Schema) Match(names []string) []int {

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 
 	"arrowfeed/internal/parse/cells"
 	"arrowfeed/internal/parse/report"
@@ -28,11 +27,12 @@ type survey struct {
 	// ambiguous says that nothing has chosen among the readings.
 	ambiguous bool
 	// assumed says that the reading in use is only the likelier one.
-	assumed bool
-	example string
-	empty   bool // it has had no value
-	read    bool // the file has this column
-	notice  string
+	assumed    bool
+	example    string
+	empty      bool // it has had no value
+	read       bool // the file has this column
+	declaredAs string
+	notice     string
 }
 
 // reading is one way to read a column, and how that went on the sample.
@@ -215,7 +215,7 @@ func (c *Column) try(r reading, s sample) reading {
 		}
 	}
 	r.Type, r.narrow, r.fits = trial.field.Type, trial.field.Narrow, bytes.Count(trial.state, []byte{simd.Valid})
-	if r.IsTemporal() && value.DateOrder(r.Format) != "" && !strings.HasPrefix(r.Format, "%Y") {
+	if r.Order() != "" {
 		r.summarise(trial)
 	}
 	c.rules.spare, c.rules.Changes, c.padded = trial.buffers, changes, trial.padded

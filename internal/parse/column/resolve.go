@@ -12,12 +12,7 @@ import (
 
 // convention is what a spelling has in common with those of other columns and
 // files: its decimal mark, or its order of day and month.
-func convention(s schema.Spelling) string {
-	if strings.HasPrefix(s.Format, "%Y") {
-		return ""
-	}
-	return s.Decimal + value.DateOrder(s.Format)
-}
+func convention(s schema.Spelling) string { return s.Decimal + s.Order() }
 
 // plainIntegers reports whether a reading says nothing about decimal marks.
 func (r reading) plainIntegers() bool {

@@ -59,7 +59,7 @@ func (c *Column) inferMembers(source []cells.Member, damaged map[int]bool) {
 
 func (c *Column) newMember(source *cells.Member, damaged map[int]bool) *Column {
 	name := c.namer.Next(source.Name)
-	declared := c.takeDeclaration(name)
+	declaredAs, declared := name, c.takeDeclaration(name)
 	if declared.Rename != "" && declared.Rename != name {
 		name = c.namer.Rename(declared.Rename)
 	}
@@ -68,10 +68,13 @@ func (c *Column) newMember(source *cells.Member, damaged map[int]bool) *Column {
 		field.SourceName = new(source.Name)
 	}
 	member := New(field, c.rules)
-	member.read = true
+	member.read, member.declaredAs = true, declaredAs
 	member.infer(sample{&source.Column, damaged}, declared)
 	return member
 }
+
+// DeclaredAs is the name by which the `columns` setting knows the column.
+func (c *Column) DeclaredAs() string { return c.declaredAs }
 
 // takeDeclaration finds a column's declaration, in any case if none has its exact name.
 func (c *Column) takeDeclaration(name string) Declaration {

@@ -10,7 +10,8 @@ func (s *Splitter) quotedField(data []byte, at, open int, eof bool, p policy) (n
 			if p != byTheBook {
 				return s.unclosedField(data, at, open, eof, p)
 			}
-			if i, result = s.End, s.nextLine(data, eof); result != split {
+			i = s.End
+			if result = s.nextLine(data, eof); result != split {
 				return 0, false, result
 			}
 			continue

@@ -72,7 +72,12 @@ func split(data []byte, eof bool, d csv.Dialect, at int, line int64, comment str
 		if !r.blank && !r.comment && d.Comment == "" {
 			comment = ""
 		}
-		if r.comment || line < plainUntil || !s.Split(data, at, eof, 0) {
+		if r.comment || line < plainUntil {
+			s.SplitLine(data, at, 0)
+		} else if !s.Split(data, at, eof, 0) {
+			if counted > 0 {
+				break
+			}
 			s.SplitLine(data, at, 0)
 		}
 		r.stop, r.end, r.lines, r.width, r.flaw = s.Stop, s.End, s.Lines, len(s.Fields), s.Flaw

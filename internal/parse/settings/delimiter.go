@@ -21,6 +21,16 @@ type Delimiter struct {
 	Pattern *regexp.Regexp // set when Text is a regular expression
 }
 
+// DelimiterName is the setting for a delimiter: its name, if it has one.
+func DelimiterName(text string) Literal {
+	for name, character := range namedCharacters {
+		if character == text && name != `\t` {
+			return Literal(name)
+		}
+	}
+	return Literal(text)
+}
+
 // ParseDelimiter reads the `delimiter` setting.
 func ParseDelimiter(setting Literal) (Delimiter, error) {
 	text := string(setting)

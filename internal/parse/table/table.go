@@ -14,12 +14,19 @@ import (
 	"arrowfeed/internal/schema"
 )
 
+// Origin is where a row came from.
+type Origin struct {
+	Line int64
+	// Written is a reading's timestamp as the file has it.
+	Written string
+}
+
 // Batch is the rows of a table that are on their way out.
 type Batch struct {
 	Columns *column.Column
 	Rescued rescue.Column
-	// Lines has the line of each row, if it is not nil.
-	Lines []int64
+	// Origins has an entry for each row, if it is not nil.
+	Origins []Origin
 
 	rules    *column.Rules
 	schema   schema.Schema
@@ -50,7 +57,7 @@ func (b *Batch) Bytes() int { return b.Columns.Bytes() + b.Rescued.Bytes(b.Colum
 func (b *Batch) Reset() {
 	b.Columns.Reset()
 	b.Rescued.Reset()
-	b.Lines = b.Lines[:0]
+	b.Origins = b.Origins[:0]
 }
 
 // Record wraps the rows, without copying them.
@@ -109,8 +116,8 @@ func (t *Table) Step() error {
 		}
 		t.Rescued.Set(base+row.Position, &row.Entry)
 	}
-	for row := 0; t.Lines != nil && row < block.Rows; row++ {
-		t.Lines = append(t.Lines, block.Line(row))
+	for row := 0; t.Origins != nil && row < block.Rows; row++ {
+		t.Origins = append(t.Origins, Origin{Line: block.Line(row)})
 	}
 	if t.tally.Records += int64(block.Rows); !block.Last {
 		return nil

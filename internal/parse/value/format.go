@@ -77,18 +77,3 @@ func (f *Format) describe(has func(oneOf string) bool) error {
 	}
 	return nil
 }
-
-// DateOrder returns dmy, mdy or ymd for a format whose month is a number, and "" for any other.
-func DateOrder(format string) string {
-	day, month := strings.Index(format, "%d"), strings.Index(format, "%m")
-	year := max(strings.Index(format, "%Y"), strings.Index(format, "%y"))
-	switch {
-	case day < 0 || month < 0:
-		return ""
-	case year < month:
-		return "ymd"
-	case day < month:
-		return "dmy"
-	}
-	return "mdy"
-}

@@ -3,6 +3,8 @@ package value
 import (
 	"regexp"
 	"sync"
+
+	"arrowfeed/internal/schema"
 )
 
 const longestTime = 64
@@ -89,7 +91,7 @@ func dateFormats(text []byte, order string) []string {
 	}
 	var formats []string
 	for _, format := range []string{build("%d", "%m", year), build("%m", "%d", year), build("%y", "%m", "%d")} {
-		if order == "" || order == DateOrder(format) {
+		if order == "" || order == (schema.Spelling{Format: format}).Order() {
 			formats = append(formats, format)
 		}
 	}

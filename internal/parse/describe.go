@@ -1,0 +1,104 @@
+package parse
+
+import (
+	"slices"
+
+	"arrowfeed/internal/parse/settings"
+	"arrowfeed/internal/parse/table"
+)
+
+// Description is how a file is being read.
+type Description struct {
+	Format      string `json:"format"`
+	Compression string `json:"compression,omitempty"`
+	Encoding    string `json:"encoding,omitempty"`
+	Delimiter   string `json:"delimiter"`
+	Quote       string `json:"quote"`
+	Escape      string `json:"escape"`
+	Comment     string `json:"comment"`
+	// Physical lines or sheet rows; 0 for none.
+	HeaderRow    int `json:"header_row"`
+	HeaderRows   int `json:"header_rows,omitempty"`
+	UnitsRow     int `json:"units_row"`
+	FirstDataRow int `json:"first_data_row"`
+	// These three are set when all the columns that show them agree.
+	Decimal   string `json:"decimal,omitempty"`
+	Thousands string `json:"thousands,omitempty"`
+	DateOrder string `json:"date_order,omitempty"`
+
+	Sheet       string   `json:"sheet,omitempty"`
+	RecordsPath []string `json:"records_path,omitempty"`
+	// Reasons explains the settings that were detected.
+	Reasons map[string]string `json:"reasons"`
+}
+
+func character(b byte) string {
+	if b == 0 {
+		return ""
+	}
+	return string(rune(b))
+}
+
+// Describe says what was detected or set.
+func (r *Reader) Describe() Description {
+	d := Description{Format: r.name, Compression: r.compression, Encoding: r.encoding, Sheet: r.sheet, RecordsPath: r.recordsPath, Reasons: map[string]string{}}
+	if layout := r.layout; layout != nil {
+		d.HeaderRow, d.HeaderRows, d.UnitsRow, d.FirstDataRow, d.Reasons = layout.HeaderRow, layout.HeaderRows, layout.UnitsRow, int(layout.Line), layout.Reasons
+	}
+	if layout := r.layout; r.name == "csv" {
+		d.Delimiter, d.Quote, d.Escape, d.Comment = layout.Delimiter.Text, character(layout.Quote), character(layout.Escape), layout.CommentMark
+	}
+	var decimals, groups, orders []string
+	for _, spelling := range r.shaper.Spellings() {
+		decimals, groups = append(decimals, map[string]string{".": "dot", ",": "comma"}[spelling.Decimal]), append(groups, spelling.Thousands)
+		orders = append(orders, spelling.Order())
+	}
+	d.Decimal, d.Thousands, d.DateOrder = agreed(decimals), agreed(groups), agreed(orders)
+	return d
+}
+
+func agreed(values []string) string {
+	if values = slices.Compact(slices.DeleteFunc(values, func(v string) bool { return v == "" })); len(values) == 1 {
+		return values[0]
+	}
+	return ""
+}
+
+// Pinned returns settings that give the rows read so far with nothing left to detection.
+func (r *Reader) Pinned() settings.Parser {
+	s, d := r.options.Settings, r.Describe()
+	s.Format = d.Format
+	orNone := func(mark string) *string {
+		if mark == "" {
+			mark = "none"
+		}
+		return &mark
+	}
+	if d.Format == "csv" {
+		s.Delimiter, s.Delimiters = settings.DelimiterName(d.Delimiter), nil
+		s.Quote, s.Escape = orNone(d.Quote), orNone(d.Escape)
+		// A detected mark applied only above the data, which first_data_row now skips.
+		s.Comment = orNone(r.layout.Comment)
+	}
+	if r.layout != nil && len(r.layout.Names) > 0 {
+		s.Header, s.HeaderRow, s.UnitsRow, s.FirstDataRow = "", &d.HeaderRow, &d.UnitsRow, d.FirstDataRow
+		if d.HeaderRows > 1 {
+			s.HeaderRows = d.HeaderRows
+		}
+	}
+	s.Sheet, s.RecordsPath = settings.Literal(d.Sheet), nil
+	for _, key := range d.RecordsPath {
+		s.RecordsPath = append(s.RecordsPath, settings.Literal(key))
+	}
+	if s.Decimal == "" {
+		s.Decimal = d.Decimal
+	}
+	if s.Thousands == nil && d.Thousands != "" && d.Decimal != "" {
+		s.Thousands = &d.Thousands
+	}
+	r.shaper.Pin(&s)
+	return s
+}
+
+// Columns describes the output's columns, with how each is written.
+func (r *Reader) Columns() []table.Described { return r.batch.Describe() }

@@ -1,0 +1,52 @@
+package table
+
+import (
+	"arrowfeed/internal/parse/settings"
+	"arrowfeed/internal/schema"
+)
+
+// Described is a column as a preview shows it.
+type Described struct {
+	Name       string  `json:"name"`
+	Type       string  `json:"type"`
+	Unit       string  `json:"unit,omitempty"`
+	SourceName *string `json:"source_name,omitempty"`
+	Format     string  `json:"format,omitempty"`
+}
+
+// Describe lists the columns, without _rescued.
+func (b *Batch) Describe() []Described {
+	described := []Described{}
+	for _, c := range b.Columns.Members() {
+		field := c.Field()
+		spelling, _ := c.Spelling()
+		described = append(described, Described{field.Name, field.TypeName(), field.Unit, field.SourceName, spelling.Format})
+	}
+	return described
+}
+
+// Spellings lists those that the file's columns have shown.
+func (b *Batch) Spellings() (spellings []schema.Spelling) {
+	for _, c := range b.Columns.Members() {
+		if spelling, ok := c.Spelling(); ok && (c.Field().Type.Kind != schema.Int || c.Field().Spellings != nil) {
+			spellings = append(spellings, spelling)
+		}
+	}
+	return spellings
+}
+
+// Pin declares every column whose type the file has proved.
+func (t *Table) Pin(s *settings.Parser) {
+	s.Columns = nil
+	for _, c := range t.Columns.Members() {
+		field := c.Field()
+		pinned := settings.Column{Name: settings.Literal(c.DeclaredAs()), Unit: field.Unit}
+		if c.DeclaredAs() != field.Name {
+			pinned.Rename = field.Name
+		}
+		if spelling, _ := c.Spelling(); !field.Open && !field.Type.IsNested() {
+			pinned.Type, pinned.Format = field.Type.String(), spelling.Format
+		}
+		s.Columns = append(s.Columns, pinned)
+	}
+}
