@@ -15,6 +15,8 @@ import (
 type cli struct {
 	Run      runCommand      `cmd:"" help:"Run the service."`
 	Dev      devCommand      `cmd:"" help:"Run the service over a folder, with nothing else installed."`
+	Parse    parseCommand    `cmd:"" help:"Parse one file offline."`
+	Preview  previewCommand  `cmd:"" help:"Show how the start of a file is read, and why."`
 	Read     readCommand     `cmd:"" help:"Print the rows of finished loads."`
 	Status   statusCommand   `cmd:"" help:"Show what has happened to each feed, or to one object."`
 	Replay   replayCommand   `cmd:"" help:"Load dead letters or other objects again."`
