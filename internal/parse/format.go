@@ -1,13 +1,17 @@
 package parse
 
 import (
+	"bytes"
 	"io"
 
 	"arrowfeed/internal/parse/cells"
 	"arrowfeed/internal/parse/csv"
 	"arrowfeed/internal/parse/detect"
+	"arrowfeed/internal/parse/json"
+	"arrowfeed/internal/parse/report"
 	"arrowfeed/internal/parse/settings"
 	"arrowfeed/internal/parse/text"
+	"arrowfeed/internal/parse/xlsx"
 )
 
 // format is what a file turned out to be.
@@ -36,6 +40,14 @@ func (f *format) open(src io.Reader, o Options) error {
 	if err := text.RefuseForeign(magic); err != nil {
 		return err
 	}
+	switch isZip, asked := bytes.HasPrefix(magic, []byte(text.ZipMagic)), o.Settings.Format; {
+	case isZip && asked != "csv" && asked != "json":
+		return f.readWorkbook(content, o)
+	case isZip:
+		return &report.Error{Cause: "the file is a workbook or another zip archive, but `format` is " + asked, Cure: "leave `format` out, or send the file as " + asked}
+	case asked == "xlsx" && len(magic) > 0:
+		return &report.Error{Cause: "the file is not a workbook, but `format` is xlsx", Cure: "leave `format` out, or send the file as .xlsx"}
+	}
 	stream, err := text.Decode(content.Reader, o.Settings.Encoding)
 	if err != nil {
 		return err
@@ -47,9 +59,40 @@ func (f *format) open(src io.Reader, o Options) error {
 		return err
 	}
 	f.name, f.encoding = "csv", stream.Encoding
+	if asked := o.Settings.Format; asked == "json" || asked != "csv" && o.Settings.Delimiter == "" && json.Sniff(head) {
+		return f.readJSON(stream, o)
+	}
 	layout, err := detect.Delimited(stream, o.Settings)
 	if err == nil {
 		f.readTable(stream, layout, o)
+	}
+	return err
+}
+
+func (f *format) readWorkbook(content io.Reader, o Options) error {
+	book := new(xlsx.Workbook)
+	f.closers = append(f.closers, book.Close)
+	if err := book.Open(content, o.Settings.WithDefaults()); err != nil {
+		return err
+	}
+	sheet, err := book.Sheet(string(o.Settings.Sheet))
+	if err != nil {
+		return err
+	}
+	f.name, f.sheet, f.notices = "xlsx", sheet.Name, sheet.Notices
+	stream := text.NewStream(sheet, "utf-8")
+	stream.Newline = xlsx.Dialect.Newline
+	layout, err := detect.Sheet(stream, o.Settings, xlsx.Dialect)
+	if err == nil {
+		f.readTable(stream, layout, o)
+	}
+	return err
+}
+
+func (f *format) readJSON(stream *text.Stream, o Options) error {
+	source, err := json.NewSource(stream, o.Settings, o.tuning.blockBytes)
+	if err == nil {
+		f.name, f.source, f.recordsPath = "json", source, source.RecordsPath()
 	}
 	return err
 }

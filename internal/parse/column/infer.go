@@ -256,7 +256,7 @@ func (c *Column) settleForText(s sample, best reading, words []string) {
 
 func allQuoted(src *cells.Column) bool {
 	for i := range src.Len {
-		if raw := src.Raw(i); len(raw) > 0 && raw[0] != src.Quote {
+		if raw := src.Raw(i); len(raw) > 0 && raw[0] != src.Quote && !value.IsMarker(raw) {
 			return false
 		}
 	}

@@ -50,7 +50,7 @@ func (c *Column) appendNested(src *cells.Column, base int) error {
 	own := len(c.Misfits)
 	var err error
 	if kind == schema.Struct {
-		err = c.appendMembers(inside.Members, base, src.Len, false)
+		err = c.appendMembers(inside.Members, base, src.Len)
 	} else {
 		err = c.appendElements(inside, base)
 	}
@@ -63,11 +63,12 @@ func (c *Column) appendNested(src *cells.Column, base int) error {
 // AppendRows converts a block into a table's columns.
 func (c *Column) AppendRows(block *cells.Block) error {
 	c.Misfits = c.Misfits[:0]
-	return c.appendMembers(block.Columns, c.extend(block.Rows), block.Rows, block.Last)
+	c.rules.ending = block.Last
+	return c.appendMembers(block.Columns, c.extend(block.Rows), block.Rows)
 }
 
-func (c *Column) appendMembers(source []cells.Member, base, rows int, last bool) error {
-	if err := c.bindLate(source, base, last); err != nil {
+func (c *Column) appendMembers(source []cells.Member, base, rows int) error {
+	if err := c.bindLate(source, base); err != nil {
 		return err
 	}
 	for i := range source {
@@ -106,12 +107,12 @@ func (c *Column) appendElements(inside *cells.Nested, base int) error {
 }
 
 // bindLate gives a column to each key first seen after the sample, once it has a value to go by.
-func (c *Column) bindLate(source []cells.Member, base int, last bool) error {
+func (c *Column) bindLate(source []cells.Member, base int) error {
 	for i := range source {
 		if i == len(c.bound) {
 			c.bound = append(c.bound, nil)
 		}
-		if c.bound[i] != nil || !last && !c.rules.hasValue(&source[i].Column) {
+		if c.bound[i] != nil || !c.rules.ending && !hasValue(&source[i].Column) {
 			continue
 		}
 		member := c.newMember(&source[i], nil)
@@ -139,7 +140,7 @@ func (c *Column) bindLate(source []cells.Member, base int, last bool) error {
 	return nil
 }
 
-func (r *Rules) hasValue(src *cells.Column) bool {
+func hasValue(src *cells.Column) bool {
 	for i := range src.Len {
 		if len(src.Raw(i)) > 0 {
 			return true

@@ -22,6 +22,7 @@ type Rules struct {
 	// Changes counts the changes to any column's Field.
 	Changes int
 
+	ending           bool // the block being converted is the last
 	trim, infer      bool
 	decimals, groups []string
 	dateOrder        string

@@ -5,6 +5,7 @@ import (
 
 	"arrowfeed/internal/parse/cells"
 	"arrowfeed/internal/parse/simd"
+	"arrowfeed/internal/parse/value"
 )
 
 func (c *Column) appendTexts(src *cells.Column, base int) {
@@ -45,6 +46,9 @@ func (c *Column) appendText(src *cells.Column, i int) byte {
 		return simd.Null
 	case src.Errors && text[0] == '#':
 		c.misfit(i, text, "is an error, not a value")
+		return simd.Null
+	case src.Typed && c.quotedOnly && value.IsMarker(text):
+		c.markers++
 		return simd.Null
 	case src.Typed && c.quotedOnly:
 		c.wrongType(i, text)

@@ -34,6 +34,9 @@ func (s *Source) place(b *block, record *Record) {
 	}
 	b.spread()
 	b.at, s.line = record.End, line+int64(record.Lines)
+	if s.Margin > 0 {
+		s.moveMargin(record)
+	}
 	fields, blank := record.Fields, s.isBlank(raw)
 	switch {
 	case blank && !s.KeepEmptyLines:
@@ -53,6 +56,18 @@ func (s *Source) place(b *block, record *Record) {
 		b.addCell(Field{}, record, s.Quote)
 	}
 	b.rows, b.lines = b.rows+1, append(b.lines, line)
+}
+
+// moveMargin drops the empty fields to the left of a table. Any that has a value becomes surplus.
+func (s *Source) moveMargin(record *Record) {
+	margin := min(s.Margin, len(record.Fields))
+	for _, field := range record.Fields[:margin] {
+		if field.End > field.Start {
+			record.Fields = append(record.Fields, make([]Field, max(0, margin+len(s.Names)-len(record.Fields)))...)
+			record.Fields = append(record.Fields, field)
+		}
+	}
+	record.Fields = slices.Delete(record.Fields, 0, margin)
 }
 
 // inspect decides whether an irregular record has an issue or only a habit.

@@ -25,6 +25,8 @@ type Table struct {
 	Footer func(fields []string) LineKind
 	// Sheet marks the text of a worksheet: its cells are typed, and its rows may have any width.
 	Sheet bool
+	// Margin is how many fields of a sheet lie to the left of its table.
+	Margin int
 }
 
 // Options are the settings that a Source applies itself.
@@ -155,7 +157,7 @@ func (s *Source) take(b *block, limit int) (starved bool) {
 		if s.takeComment(b) {
 			continue
 		}
-		if !s.splitter.Split(b.data, b.at, s.stream.EOF(), len(s.Names)) {
+		if !s.splitter.Split(b.data, b.at, s.stream.EOF(), s.splitWidth()) {
 			return true
 		}
 		if s.splitter.Flaw == Flawless && s.Escape == 0 && !b.disputed {
@@ -166,6 +168,14 @@ func (s *Source) take(b *block, limit int) (starved bool) {
 		s.place(b, &s.splitter.Record)
 	}
 	return false
+}
+
+// splitWidth is the width that guides recovery from bad quotes, which a sheet never has.
+func (s *Source) splitWidth() int {
+	if s.Sheet {
+		return 0
+	}
+	return len(s.Names)
 }
 
 func (s *Source) isComment(line []byte) bool {
@@ -204,7 +214,7 @@ func (s *Source) takeIndexed(b *block, limit int) (regular bool) {
 		b.index, found.Records, found.Lines = b.index[:found.Separators], found.Records-1, found.Lines-1 // that was half a CRLF
 	}
 	regular = found.Stop == to
-	if b.rows == 0 && !b.paired && to-b.at <= s.MaxRecordBytes && s.takeUniform(b, found) {
+	if b.rows == 0 && !b.paired && s.Margin == 0 && to-b.at <= s.MaxRecordBytes && s.takeUniform(b, found) {
 		return regular
 	}
 	return s.takeOneByOne(b, found.Lines != found.Records) && regular
@@ -259,7 +269,7 @@ func (s *Source) takeOneByOne(b *block, multiline bool) (regular bool) {
 		if multiline {
 			record.Lines += bytes.Count(data[b.at:end], []byte{s.Newline})
 		}
-		if record.Lines > 1 && (last-first != len(s.Names) || s.isComment(data[b.at:end])) {
+		if record.Lines > 1 && (last-first != s.Margin+len(s.Names) || s.isComment(data[b.at:end])) {
 			b.disputed = true
 			return false
 		}

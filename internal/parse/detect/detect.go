@@ -154,6 +154,9 @@ func (d *detector) findLayout(h *head) error {
 	if width := len(d.Names); width > 1 && settings.On(s.Footer) && (!d.Sheet || l.header >= 0) {
 		d.Footer = func(cells []string) csv.LineKind { return l.judgeLastLine(width, cells) }
 	}
+	if d.Sheet {
+		d.cutMargins(l)
+	}
 	d.noteSkipped(l)
 	return nil
 }

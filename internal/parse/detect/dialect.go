@@ -17,16 +17,18 @@ type candidate struct {
 
 var candidates = []candidate{
 	{",", 1}, {";", 0.99}, {"\t", 0.995}, {"|", 0.97}, {"\x01", 0.97}, {"\x1f", 0.97},
-	{"^", 0.7}, {"~", 0.7}, {settings.Whitespace, 0.66}, {" ", 0.659}, {":", 0.6}, {"#", 0.55}, {"=", 0.5},
+	{"^", 0.85}, {"~", 0.85}, {"#", 0.85}, {settings.Whitespace, 0.66}, {" ", 0.659}, {":", 0.6}, {"=", 0.5},
 }
 
 // singleColumnPrior is below that of blanks, which must also show numbers to count.
 const singleColumnPrior = 0.6
 
-// newlineOf tells CR from LF by which of them ends more lines.
+// newlineOf tells CR from LF by which of them ends the first line, or more lines.
 func newlineOf(data []byte) byte {
 	count := func(end string) int { return bytes.Count(data, []byte(end)) }
-	if count("\r")-count("\r\n")-count("\r\r\n") > count("\n") {
+	first := bytes.IndexAny(data, "\r\n")
+	startsWithCR := first >= 0 && first+2 < len(data) && data[first] == '\r' && data[first+1] != '\n' && data[first+2] != '\n' && bytes.Count(data[:first], []byte(`"`))%2 == 0
+	if startsWithCR || count("\r")-count("\r\n")-count("\r\r\n") > count("\n") {
 		return '\r'
 	}
 	return '\n'
@@ -173,7 +175,8 @@ func encloses(data []byte, quote byte, delimiter string) bool {
 		}
 		at += found
 		isEdge := func(i int) bool { return i < 0 || i >= len(data) || strings.IndexByte("\r\n"+delimiter, data[i]) >= 0 }
-		opens, closes = opens || isEdge(at-1) || data[at-1] == ' ' && isEdge(at-2), closes || isEdge(at+1)
+		opens = opens || (isEdge(at-1) || data[at-1] == ' ' && isEdge(at-2)) && !bytes.HasPrefix(data[at+1:], []byte{quote})
+		closes = closes || isEdge(at+1)
 	}
 	return true
 }

@@ -22,7 +22,7 @@ func (l *layout) isData(i int) bool {
 	}
 	fits, misfits := l.fit(r)
 	wideEnough := r.width == l.width || r.width*2 > l.width && r.width < 2*l.width && l.leads(r)
-	return wideEnough && misfits == 0 && fits > 0 && (fits*2 >= l.typed || l.leads(r) && r.filled() > 1)
+	return wideEnough && misfits == 0 && fits > 0 && (l.leads(r) && (r.filled() > 1 || l.used == 1) || fits*2 >= l.typed && !l.alwaysLeads())
 }
 
 // isWordy reports whether a row spans the table and has words where the body has values.
@@ -101,7 +101,7 @@ func (l *layout) continues(upper, lower int) bool {
 
 func (l *layout) rowsAreAlike(i, wordy int) bool {
 	r := l.at(i)
-	return r.comment == l.at(wordy).comment && (l.isWordy(i) || isRule(r.cells) && l.isUnits(i+1) || l.isUnits(i))
+	return r.comment == l.at(wordy).comment && (r.width <= l.at(wordy).width || l.at(wordy).width != l.width || isRule(r.cells)) && (l.isWordy(i) || isRule(r.cells) && l.isUnits(i+1) || l.isUnits(i))
 }
 
 func (l *layout) onlyHeadingsBetween(header, data int) bool {
@@ -255,6 +255,20 @@ func (l *layout) takeGroupsAbove() {
 			return
 		}
 	}
+}
+
+// allUseLastField reports whether there are several rows, and all have the common width and a value at its end.
+func (l *layout) allUseLastField() bool {
+	const several = 3
+	count := 0
+	for i := l.data; i < min(l.count(), l.data+enoughRows); i++ {
+		if r := l.at(i); !r.blank {
+			if count++; r.width != l.width || r.kinds[r.width-1] == empty {
+				return false
+			}
+		}
+	}
+	return count >= several
 }
 
 // firstHeadless returns the first row of a table with no header.

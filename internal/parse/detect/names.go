@@ -33,6 +33,11 @@ func (d *detector) nameColumns(l *layout) {
 			d.Names[c] += name
 		}
 	}
+	if missing := l.width - len(d.Names); missing > 0 && l.header >= 0 && l.allUseLastField() {
+		d.Notices = append(d.Notices, fmt.Sprintf("the header on line %d has %d names, but every row has %d fields, so the last columns have no name; set `columns` to rename them if the names belong further right",
+			l.at(l.header).line, len(d.Names), l.width))
+		d.Names = append(d.Names, make([]string, missing)...)
+	}
 	d.Units = make([]string, len(d.Names))
 	if l.units >= 0 {
 		d.UnitsRow = int(l.at(l.units).line)
@@ -58,6 +63,28 @@ func (d *detector) nameColumns(l *layout) {
 			d.Header = bytes.Clone(d.data[r.start:r.stop])
 		}
 	}
+}
+
+// cutMargins leaves out the columns of a sheet, on either side of its table, that have nothing in them.
+func (d *detector) cutMargins(l *layout) {
+	first, end := len(d.Names), 0
+	for i := range l.count() {
+		if r := l.at(i); r.filled() > 0 && (i >= l.data || l.header >= 0 && i >= l.header) {
+			first = min(first, firstFilled(r.cells))
+			for c := end; c < min(len(r.cells), len(d.Names)); c++ {
+				if r.kinds[c] != empty {
+					end = c + 1
+				}
+			}
+		}
+	}
+	if first >= end {
+		return
+	}
+	if d.Margin, d.Units = first, d.Units[first:end]; l.header < 0 {
+		first, end = 0, end-first
+	}
+	d.Names = d.Names[first:end]
 }
 
 // headingCells returns a row of names or units, without a comment mark that stands apart.

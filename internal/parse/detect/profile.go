@@ -78,6 +78,11 @@ func (p *profile) leads(r *row) bool {
 	return c >= 0 && c < len(r.kinds) && r.kinds[c] == p.kinds[c]
 }
 
+// alwaysLeads reports whether the body never leaves its first typed column empty.
+func (p *profile) alwaysLeads() bool {
+	return !slices.ContainsFunc(p.rows, func(r *row) bool { return !p.leads(r) })
+}
+
 // namesYears reports whether a row's numbers are years that head columns of other numbers.
 func (p *profile) namesYears(r *row) bool {
 	year := func(cell string) int {

@@ -29,6 +29,9 @@ func (h *head) regularity(from int64) float64 {
 	for last > 0 && !isCommon(h.rows[last]) {
 		last--
 	}
+	if first < 0 {
+		return 0
+	}
 	var total, regular float64
 	for i := range h.rows {
 		r := &h.rows[i]
@@ -49,6 +52,9 @@ func (h *head) regularity(from int64) float64 {
 			credit *= 0.9
 		}
 		total, regular = total+weight, regular+weight*credit
+	}
+	if top := &h.rows[0]; first == 1 && top.width == 1 && !top.comment && top.line >= from && debrisIn(string(h.data[top.start:top.stop])) > 0 {
+		regular *= 0.6 // that line is more likely a header in another dialect than a title
 	}
 	return regular / max(total, 1)
 }
@@ -106,17 +112,25 @@ func worth(cell string, k kind, quoted bool) float64 {
 	case strings.ContainsAny(cell, "\t\x01\x1f"), cell[0] == '"', cell[0] == '\'' && cell[len(cell)-1] == '\'':
 		return 0.2
 	}
-	debris := 0
-	for _, mark := range [...]string{",", ";", "|"} {
-		debris += strings.Count(cell, mark) - strings.Count(cell, mark+" ")
-	}
-	switch {
+	switch debris := debrisIn(cell); {
+	case debris > 0 && !strings.ContainsAny(cell, ",;"):
+		return 0.55 // lists within a cell are often written with bars
 	case debris > 0 || strings.Contains(cell, "   "):
 		return 0.15 + 0.3/float64(max(debris, 1))
 	case strings.ContainsAny(cell, `,;|"`):
 		return 0.65
 	}
 	return 0.8
+}
+
+// debrisIn counts the marks that look like delimiters, since no space follows them.
+func debrisIn(cell string) (count int) {
+	for i := range len(cell) {
+		if b := cell[i]; (b == ',' || b == ';' || b == '|' || b == '#' && i > 0 && cell[i-1] != ' ') && !strings.HasPrefix(cell[i+1:], " ") {
+			count++
+		}
+	}
+	return count
 }
 
 // padsWithSpace reports whether every delimiter of the first rows has one space after it.

@@ -27,7 +27,7 @@ var (
 
 // isUnit reports whether a cell reads as a unit of measure or a pattern for a date.
 func isUnit(cell string) bool {
-	const longest = 24
+	const longest, longestQualifier = 24, 4 // as in "% sat"
 	cell = strings.ToLower(strings.TrimLeft(cell, "#"))
 	if cell == "" || len(cell) > longest || kindOf(cell).isValue() {
 		return false
@@ -42,6 +42,8 @@ func isUnit(cell string) bool {
 			return strings.ContainsRune("°º%‰µμ²³Ω℃", r) || unicode.Is(unicode.Sc, r)
 		}) {
 			known++
+		} else if len(part) > longestQualifier {
+			return false
 		}
 	}
 	return known > 0 && known*2 >= len(parts)

@@ -1,0 +1,120 @@
+package json
+
+import (
+	"bytes"
+	"slices"
+	"sync"
+
+	"arrowfeed/internal/parse/cells"
+	"arrowfeed/internal/schema"
+)
+
+// block is the memory of one cells.Block.
+type block struct {
+	data      []byte
+	starts    []uint32 // of each row
+	issues    []cells.Issue
+	firstLine int64
+	lines     []int64 // worked out when asked for
+	// stores have the cells of each node, by its id. They change places with the node's own.
+	stores []store
+}
+
+type store struct {
+	bounds []uint32
+	nested cells.Nested
+}
+
+var blocks = sync.Pool{New: func() any { return new(block) }}
+
+func blockIn(out *cells.Block) *block {
+	b, ok := out.Memory.(*block)
+	if !ok {
+		b = blocks.Get().(*block)
+		out.Memory = b
+	}
+	return b
+}
+
+// Release implements cells.Memory.
+func (b *block) Release() {
+	if cap(b.data) <= 2*cells.SampleBytes {
+		b.stores = nil
+		blocks.Put(b)
+	}
+}
+
+func (b *block) reset(s *Source) {
+	b.starts, b.issues, b.lines, b.firstLine = b.starts[:0], b.issues[:0], b.lines[:0], s.line
+	s.copies, s.copied, s.padded = s.copies[:0], s.copied[:0], 0
+}
+
+func (b *block) addRow(at int, issue cells.Issue) {
+	if issue.Reason != "" {
+		issue.Row = len(b.starts)
+		b.issues = append(b.issues, issue)
+	}
+	b.starts = append(b.starts, uint32(at))
+}
+
+// Line implements cells.Memory.
+func (b *block) Line(row int) int64 {
+	for known := len(b.lines); known <= row; known++ {
+		line, from := b.firstLine, uint32(cells.Pad)
+		if known > 0 {
+			line, from = b.lines[known-1], b.starts[known-1]
+		}
+		b.lines = append(b.lines, line+int64(bytes.Count(b.data[from:b.starts[known]], []byte("\n"))))
+	}
+	return b.lines[row]
+}
+
+func (b *block) export(s *Source, out *cells.Block) error {
+	if s.root.absentCells(len(b.starts)) > 8*cells.MaxCells {
+		s.passed, s.line = cellLimit, b.Line(len(b.starts)-1)
+		return s.limitError(b, cells.Pad)
+	}
+	b.data = slices.Grow(b.data, len(s.copies)+cells.Pad)
+	for _, cell := range s.copied {
+		pair := cell.node.bounds[cell.at:]
+		pair[0], pair[1] = pair[0]+uint32(len(b.data)-copyBias), pair[1]+uint32(len(b.data)-copyBias)
+	}
+	data := append(b.data, s.copies...)
+	if len(b.stores) < s.nodes {
+		b.stores = append(b.stores, make([]store, s.nodes-len(b.stores))...)
+	}
+	column := cells.Column{Data: data[:len(data)+cells.Pad], Stride: 2, Syntax: cells.Syntax{Quote: '"', Typed: true}}
+	out.Columns, out.Rows, out.Issues = b.members(out.Columns, s.root, len(b.starts), column), len(b.starts), b.issues
+	return nil
+}
+
+// absentCells counts the cells that export will add below a node with so many.
+func (n *node) absentCells(count int) (total int) {
+	for _, member := range n.members {
+		if n.kind == schema.List {
+			count = member.cellCount()
+		}
+		total += count - member.cellCount() + member.absentCells(count)
+	}
+	return total
+}
+
+// members moves the cells of a node's members, so many each, to the block.
+func (b *block) members(out []cells.Member, parent *node, count int, column cells.Column) []cells.Member {
+	out = out[:0]
+	for _, n := range parent.members {
+		s := &b.stores[n.id]
+		n.pad(count)
+		column.Bounds, column.Len, column.Nested = n.bounds, count, nil
+		s.bounds, n.bounds = n.bounds, s.bounds[:0]
+		if inner := count; n.kind != schema.String {
+			if n.kind == schema.List {
+				n.padOffsets(count)
+				s.nested.Offsets, n.offsets, inner = n.offsets, append(s.nested.Offsets[:0], 0), n.members[0].cellCount()
+			}
+			s.nested.Kind, s.nested.Members, column.Nested = n.kind, b.members(s.nested.Members, n, inner, column), &s.nested
+		}
+		out = append(out, cells.Member{Name: n.name, Column: column})
+	}
+	return out
+}

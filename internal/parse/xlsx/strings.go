@@ -1,0 +1,78 @@
+package xlsx
+
+import (
+	"bufio"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+)
+
+// groupSize is how many strings share one offset. A million rows can have ten million strings.
+const groupSize = 16
+
+// sharedStrings is the table that a workbook's text cells point into. Each string is stored after its length.
+type sharedStrings struct {
+	text   spool
+	groups []int64
+	count  int
+	// The last group read from disk. Strings are mostly first used in the order that they are stored.
+	group  []byte
+	loaded int
+}
+
+func (w *Workbook) readStrings() (err error) {
+	if w.parts[w.stringsPart] == nil {
+		return nil
+	}
+	content, err := w.open(w.stringsPart)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, content.Close()) }()
+	s, tags := &w.shared, newScanner(content, w.limits.MaxRecordBytes)
+	s.text.inMemory, s.loaded = 16<<20, -1
+	out, written := bufio.NewWriterSize(&s.text, 64<<10), int64(0)
+	var text []byte
+	for tags.next() {
+		if !tags.opens("si") {
+			continue
+		}
+		if s.count%groupSize == 0 {
+			s.groups = append(s.groups, written)
+		}
+		text = tags.richText(append(text[:0], 0, 0, 0, 0), "si")
+		binary.LittleEndian.PutUint32(text, uint32(len(text)-4))
+		if _, err := out.Write(text); err != nil {
+			return err
+		}
+		s.count, written = s.count+1, written+int64(len(text))
+	}
+	if s.groups = append(s.groups, written); tags.err != io.EOF {
+		return damaged(tags.err)
+	}
+	return out.Flush()
+}
+
+// get returns a string that is valid until the next call.
+func (s *sharedStrings) get(i int) ([]byte, error) {
+	if i < 0 || i >= s.count {
+		return nil, fmt.Errorf("a cell refers to shared string %d of %d", i, s.count)
+	}
+	start, end := s.groups[i/groupSize], s.groups[i/groupSize+1]
+	group := s.group
+	if end <= int64(len(s.text.memory)) {
+		group = s.text.memory[start:end]
+	} else if s.loaded != i/groupSize {
+		group = slices.Grow(group[:0], int(end-start))[:end-start]
+		if _, err := s.text.ReadAt(group, start); err != nil {
+			return nil, err
+		}
+		s.group, s.loaded = group, i/groupSize
+	}
+	for range i % groupSize {
+		group = group[4+binary.LittleEndian.Uint32(group):]
+	}
+	return group[4 : 4+binary.LittleEndian.Uint32(group)], nil
+}
