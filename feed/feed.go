@@ -29,6 +29,8 @@ var ErrExpired = stored.ErrExpired
 const (
 	patience  = 30 * time.Second
 	pollEvery = 100 * time.Millisecond
+	// readAhead is how many small loads are fetched at once.
+	readAhead = 16
 )
 
 // Reader reads one output stream. Its calls ride out up to 30 seconds without NATS.
@@ -64,7 +66,9 @@ type Selection struct {
 	// Loads is in order of feed, object and generation.
 	Loads []*Load
 
-	reader  *Reader
+	ledger  *ledger.Ledger
+	stream  stored.Stream
+	records []*ledger.Load // of Loads
 	query   Query
 	index   *ledger.Index
 	covered uint64                   // the revision of the ledger that Loads reaches
@@ -73,7 +77,7 @@ type Selection struct {
 
 // Select finds the loads for a query.
 func (r *Reader) Select(ctx context.Context, query Query) (_ *Selection, err error) {
-	s := &Selection{reader: r, query: query, schemas: map[string]*arrow.Schema{}}
+	s := &Selection{ledger: r.ledger, stream: r.stream, query: query, schemas: map[string]*arrow.Schema{}}
 	if query.Cursor != "" {
 		if s.covered, err = r.ledger.Cursor(ctx, query.Cursor, query.Feed); err != nil {
 			return nil, err
@@ -91,8 +95,8 @@ func (s *Selection) Next(ctx context.Context) error {
 		if err := outage.Sleep(ctx, pollEvery); err != nil {
 			return err
 		}
-		changed, err := s.index.Refresh(ctx)
-		if err == nil && changed {
+		err := s.index.Refresh(ctx)
+		if err == nil && s.index.Revision > s.covered {
 			err = s.advance(ctx)
 		}
 		if err != nil {
@@ -107,7 +111,7 @@ func (s *Selection) Commit(ctx context.Context) error {
 	if s.query.Cursor == "" {
 		return nil
 	}
-	return s.reader.ledger.MoveCursor(ctx, s.query.Cursor, s.query.Feed, s.covered)
+	return s.ledger.MoveCursor(ctx, s.query.Cursor, s.query.Feed, s.covered)
 }
 
 func (s *Selection) advance(ctx context.Context) error {
@@ -118,7 +122,10 @@ func (s *Selection) advance(ctx context.Context) error {
 	slices.SortFunc(found, func(a, b *Load) int {
 		return cmp.Or(cmp.Compare(a.Feed, b.Feed), cmp.Compare(a.Source, b.Source), cmp.Compare(a.Generation, b.Generation))
 	})
-	s.Loads = found
+	s.Loads, s.records = found, make([]*ledger.Load, len(found))
+	for i, load := range found {
+		load.position, s.records[i] = i, &load.record
+	}
 	if err := s.useFeedSchemas(ctx); err != nil {
 		s.Loads = nil
 		return err

@@ -1,8 +1,8 @@
 package feed
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"iter"
 	"time"
@@ -31,6 +31,7 @@ type Load struct {
 	record        ledger.Load
 	before, after *Load // in the selection, when the file has grown
 	columns       schema.Schema
+	position      int
 	whole         bool
 }
 
@@ -51,11 +52,14 @@ func (s *Selection) newLoad(record ledger.Load) *Load {
 // valid until the next; Retain one to keep it. An error is the last thing yielded.
 func (l *Load) Batches(ctx context.Context) iter.Seq2[arrow.Record, error] {
 	return func(yield func(arrow.Record, error) bool) {
-		if err := errors.Join(l.checkEarlier(ctx), l.findColumns(ctx)); err != nil {
+		if err := cmp.Or(l.checkEarlier(ctx), l.findColumns(ctx)); err != nil {
 			yield(nil, err)
 			return
 		}
-		for batch, err := range l.selection.reader.stream.Batches(ctx, l.record) {
+		if next := l.selection.records; l.position < len(next) {
+			l.selection.stream.Prefetch(ctx, next[l.position:min(l.position+readAhead, len(next))])
+		}
+		for batch, err := range l.selection.stream.Batches(ctx, l.record) {
 			if err == nil && l.columns != nil {
 				batch, err = conform.Record(batch, l.columns)
 			}
@@ -70,7 +74,7 @@ func (l *Load) Batches(ctx context.Context) iter.Seq2[arrow.Record, error] {
 // checkEarlier keeps the end of a grown file from being returned without its start.
 func (l *Load) checkEarlier(ctx context.Context) error {
 	for earlier := l.before; earlier != nil && !earlier.whole; earlier = earlier.before {
-		for _, err := range l.selection.reader.stream.Batches(ctx, earlier.record) {
+		for _, err := range l.selection.stream.Batches(ctx, earlier.record) {
 			if err != nil {
 				return fmt.Errorf("generation %d continues %w", l.Generation, err)
 			}

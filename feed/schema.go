@@ -17,7 +17,7 @@ import (
 func (s *Selection) useFeedSchemas(ctx context.Context) error {
 	now := time.Now()
 	for _, load := range s.Loads {
-		current, err := s.reader.ledger.History(load.Feed).Current(ctx, now)
+		current, err := s.ledger.History(load.Feed).Current(ctx, now)
 		if err != nil {
 			return err
 		}
@@ -54,7 +54,7 @@ func (s *Selection) Unify(ctx context.Context) (*arrow.Schema, error) {
 	slices.SortStableFunc(newestFirst, func(a, b *Load) int { return b.Finished.Compare(a.Finished) })
 	columns, err := s.unify(ctx, newestFirst)
 	if err == nil && len(s.Loads) == 0 && s.query.Feed != "" {
-		current, err := s.reader.ledger.History(s.query.Feed).Current(ctx, time.Now())
+		current, err := s.ledger.History(s.query.Feed).Current(ctx, time.Now())
 		return current.Columns.Arrow(), err
 	}
 	return columns.Arrow(), err
@@ -90,7 +90,7 @@ func (s *Selection) columnsOf(ctx context.Context, load *Load) (schema.Schema, e
 		return load.columns, nil
 	}
 	if s.schemas[load.record.SchemaID] == nil {
-		widest, err := s.reader.stream.Schema(ctx, load.record)
+		widest, err := s.stream.Schema(ctx, load.record)
 		if err != nil {
 			return nil, err
 		}

@@ -6,10 +6,13 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"strings"
 	"syscall"
 	_ "time/tzdata" // images and minimal hosts have no zone data
 
 	"github.com/alecthomas/kong"
+
+	"arrowfeed/internal/render"
 )
 
 type cli struct {
@@ -35,7 +38,9 @@ func main() {
 		kong.Exit(func(code int) { os.Exit(min(code, 1)) }),
 	)
 	if err := command.Run(); err != nil {
-		fmt.Fprintln(os.Stderr, "worker:", err)
+		for line := range strings.SplitSeq("worker: "+err.Error(), "\n") {
+			fmt.Fprintln(os.Stderr, render.Safe(line))
+		}
 		os.Exit(1)
 	}
 }

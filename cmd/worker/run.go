@@ -18,6 +18,7 @@ func (c runCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	cfg.Memory = service.FitMemory(cfg.Memory)
 	return service.Run(ctx, cfg, newLogger(cfg.Log))
 }
 

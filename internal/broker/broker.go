@@ -120,7 +120,7 @@ func (c Client) get(ctx context.Context, stream string, which getRequest) (Messa
 			return err
 		}
 		if response.Error != nil && response.Error.ErrorCode != jetstream.JSErrCodeMessageNotFound {
-			return response.Error
+			return finalIfMissing(stream, response.Error)
 		}
 		return nil
 	})

@@ -16,6 +16,8 @@ type Range struct {
 	Stream  string
 	Subject string // may have wildcards
 	After   uint64 // a sequence number
+	// Through, when it is known, is the sequence number of the last message. It saves a lookup.
+	Through uint64
 	// Window is how many messages may be held in memory at once.
 	Window int
 }
@@ -28,7 +30,8 @@ func (c Client) Scan(ctx context.Context, r Range) iter.Seq2[Message, error] {
 			// Each pass goes on from the last message, so only one that gets nowhere counts as a failure.
 			err := c.Waiter.Retry(ctx, "read the stream "+r.Stream, func() (err error) {
 				before := r.After
-				if done, err = c.scanPass(ctx, &r, yield); r.After > before {
+				done, err = c.scanPass(ctx, &r, yield)
+				if r.Through = 0; r.After > before { // the last message may have been removed
 					return nil
 				}
 				return err
@@ -44,6 +47,13 @@ func (c Client) Scan(ctx context.Context, r Range) iter.Seq2[Message, error] {
 // scanPass reads through one short-lived consumer, for as long as no delivery goes missing.
 func (c Client) scanPass(ctx context.Context, r *Range, yield func(Message, error) bool) (done bool, err error) {
 	const silence = 3 * time.Second
+	// The consumer may land on a replica that lags, so the leader says how far there is to go.
+	if r.Through == 0 {
+		last, err := c.Last(ctx, r.Stream, r.Subject)
+		if r.Through = last.Sequence; err != nil || r.Through <= r.After {
+			return true, outage.Final(err)
+		}
+	}
 	var consumer jetstream.Consumer
 	err = c.Do(ctx, "read the stream "+r.Stream, func(ctx context.Context) error {
 		consumer, err = c.JS.CreateConsumer(ctx, r.Stream, jetstream.ConsumerConfig{
@@ -57,7 +67,7 @@ func (c Client) scanPass(ctx context.Context, r *Range, yield func(Message, erro
 	}
 	defer c.discard(consumer.CachedInfo())
 	if consumer.CachedInfo().NumPending == 0 {
-		return true, nil
+		return false, errors.New("a replica lags behind")
 	}
 	messages, err := consumer.Messages(jetstream.PullMaxMessages(r.Window))
 	if err != nil {
@@ -79,7 +89,7 @@ func (c Client) scanPass(ctx context.Context, r *Range, yield func(Message, erro
 		}
 		r.After = meta.Sequence.Stream
 		message := Message{Subject: msg.Subject(), Sequence: r.After, Time: meta.Timestamp, Header: msg.Headers(), Data: msg.Data()}
-		if !yield(message, nil) || meta.NumPending == 0 {
+		if !yield(message, nil) || meta.NumPending == 0 && r.After >= r.Through {
 			return true, nil
 		}
 	}

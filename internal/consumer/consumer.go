@@ -39,7 +39,7 @@ type Consumer struct {
 	// Outcomes counts deliveries by outcome.
 	Outcomes *prometheus.CounterVec
 
-	handlers sync.WaitGroup
+	tasks    chan task
 	freed    chan struct{}
 	mu       sync.Mutex
 	running  map[string]jetstream.Msg // by event
@@ -48,7 +48,7 @@ type Consumer struct {
 
 // Run handles events until ctx ends. Then it finishes what it can within Grace, and hands the rest back.
 func (c *Consumer) Run(ctx context.Context) {
-	c.running, c.freed = map[string]jetstream.Msg{}, make(chan struct{}, 1)
+	c.running, c.tasks, c.freed = map[string]jetstream.Msg{}, make(chan task, c.Slots), make(chan struct{}, 1)
 	for outcome := load.Ignored; outcome <= load.Fenced; outcome++ {
 		c.Outcomes.WithLabelValues(outcome.String())
 	}
@@ -56,15 +56,20 @@ func (c *Consumer) Run(ctx context.Context) {
 	defer stopWork()
 	defer context.AfterFunc(ctx, func() { time.AfterFunc(c.Grace, stopWork) })()
 	go c.keepAlive(work)
+	var slots sync.WaitGroup
+	for range c.Slots {
+		slots.Go(func() { c.serve(work) })
+	}
 
 	for backlog := true; ctx.Err() == nil; {
 		// It fails only when ctx ends.
 		_ = c.Client.Waiter.Retry(ctx, "pull events", func() (err error) {
-			backlog, err = c.pull(ctx, work, backlog)
+			backlog, err = c.pull(ctx, backlog)
 			return err
 		})
 	}
-	c.handlers.Wait()
+	close(c.tasks)
+	slots.Wait()
 	_ = c.Client.JS.Conn().FlushTimeout(time.Second) // what is lost is delivered again after ack_wait
 }
 
@@ -76,13 +81,13 @@ func (c *Consumer) free() (live, backfill int) {
 }
 
 // pull fills the free slots once. It waits for live events only when backfill has no backlog.
-func (c *Consumer) pull(ctx, work context.Context, backlog bool) (stillBacklog bool, err error) {
+func (c *Consumer) pull(ctx context.Context, backlog bool) (stillBacklog bool, err error) {
 	live, _ := c.free()
 	if live == 0 {
 		c.awaitSlot(ctx, nil)
 		return backlog, nil
 	}
-	got, err := c.fetch(ctx, work, c.Sources.Live, live, !backlog)
+	got, err := c.fetch(ctx, c.Sources.Live, live, !backlog)
 	if err != nil || got == live || ctx.Err() != nil {
 		return backlog, err
 	}
@@ -91,7 +96,7 @@ func (c *Consumer) pull(ctx, work context.Context, backlog bool) (stillBacklog b
 		c.awaitSlot(ctx, time.After(livePoll))
 		return backlog, nil
 	}
-	got, err = c.fetch(ctx, work, c.Sources.Backfill, room, false)
+	got, err = c.fetch(ctx, c.Sources.Backfill, room, false)
 	return got > 0, err
 }
 
@@ -104,7 +109,7 @@ func (c *Consumer) awaitSlot(ctx context.Context, timeout <-chan time.Time) {
 }
 
 // fetch sees its pull through even when ctx ends, so that no event is delivered to nobody.
-func (c *Consumer) fetch(ctx, work context.Context, source jetstream.Consumer, most int, wait bool) (got int, err error) {
+func (c *Consumer) fetch(ctx context.Context, source jetstream.Consumer, most int, wait bool) (got int, err error) {
 	if !c.Client.JS.Conn().IsConnected() {
 		return 0, fmt.Errorf("the connection to NATS is %s", c.Client.JS.Conn().Status())
 	}
@@ -121,7 +126,7 @@ func (c *Consumer) fetch(ctx, work context.Context, source jetstream.Consumer, m
 		if got++; ctx.Err() != nil {
 			_ = msg.Nak() // if this is lost, ack_wait does the same
 		} else {
-			c.start(work, msg, source == c.Sources.Backfill)
+			c.start(msg, source == c.Sources.Backfill)
 		}
 	}
 	if err := batch.Error(); err != nil {
@@ -130,7 +135,7 @@ func (c *Consumer) fetch(ctx, work context.Context, source jetstream.Consumer, m
 	return got, nil
 }
 
-func (c *Consumer) start(ctx context.Context, msg jetstream.Msg, backfill bool) {
+func (c *Consumer) start(msg jetstream.Msg, backfill bool) {
 	meta, err := msg.Metadata()
 	if err != nil {
 		return // not from JetStream, so there is nothing to settle
@@ -142,11 +147,21 @@ func (c *Consumer) start(ctx context.Context, msg jetstream.Msg, backfill bool) 
 	if !c.occupy(delivery, msg) {
 		return
 	}
-	c.handlers.Go(func() {
-		result := c.Handle(ctx, delivery)
-		c.vacate(delivery)
-		c.settle(msg, result)
-	})
+	c.tasks <- task{delivery, msg}
+}
+
+type task struct {
+	delivery load.Delivery
+	msg      jetstream.Msg
+}
+
+// serve outlives its tasks, because growing a new stack costs a small file a tenth of its time.
+func (c *Consumer) serve(ctx context.Context) {
+	for next := range c.tasks {
+		result := c.Handle(ctx, next.delivery)
+		c.vacate(next.delivery)
+		c.settle(next.msg, result)
+	}
 }
 
 // occupy refuses an event that is running here already. One comes back when heartbeats were lost for a while.

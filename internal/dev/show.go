@@ -31,10 +31,6 @@ func (s *session) show(ctx context.Context) error {
 }
 
 func (s *session) catchUp(ctx context.Context, stream, prefix string, last *uint64, show func(broker.Message) error) error {
-	info, err := s.client.Stream(ctx, stream)
-	if err != nil || info.CachedInfo().State.LastSeq == *last {
-		return err
-	}
 	for message, err := range s.client.Scan(ctx, broker.Range{Stream: stream, Subject: prefix + ".>", After: *last, Window: 8}) {
 		if err == nil {
 			*last, err = message.Sequence, show(message)

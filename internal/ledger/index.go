@@ -36,19 +36,11 @@ func (l *Ledger) IndexOf(ctx context.Context, bucket, key string) (*Index, error
 
 func (l *Ledger) index(ctx context.Context, keys string) (*Index, error) {
 	index := &Index{Objects: map[Object]Loads{}, ledger: l, subject: l.prefix + keys}
-	return index, index.scan(ctx)
+	return index, index.Refresh(ctx)
 }
 
-// Refresh reads what has changed, and reports whether anything had.
-func (x *Index) Refresh(ctx context.Context) (bool, error) {
-	newest, err := x.ledger.client.Last(ctx, x.ledger.stream, x.subject)
-	if err != nil || newest.Sequence <= x.Revision {
-		return false, err
-	}
-	return true, x.scan(ctx)
-}
-
-func (x *Index) scan(ctx context.Context) error {
+// Refresh reads what has changed.
+func (x *Index) Refresh(ctx context.Context) error {
 	changes := broker.Range{Stream: x.ledger.stream, Subject: x.subject, After: x.Revision, Window: scanWindow}
 	for message, err := range x.ledger.client.Scan(ctx, changes) {
 		if err != nil {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"runtime/debug"
+	"slices"
 	"sync"
 	"time"
 
@@ -120,10 +121,9 @@ func (a *attempt) yield(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	for _, other := range last.Attempts {
-		if other.ID != a.id && other.Event == a.delivery.Event {
-			return errFenced
-		}
+	later := last.Attempts[slices.IndexFunc(last.Attempts, func(own ledger.Attempt) bool { return own.ID == a.id })+1:]
+	if slices.ContainsFunc(later, func(other ledger.Attempt) bool { return other.Event == a.delivery.Event }) {
+		return errFenced
 	}
 	return a.busy()
 }

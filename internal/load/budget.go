@@ -11,7 +11,7 @@ import (
 // What a load is expected to need: the parser's sample and batches, and two messages.
 const (
 	leastCost  = 256 << 10
-	threadCost = 8 << 20
+	threadCost = 10 << 20
 	// growth allows for compression, and for indexes and columns beside the text.
 	growth = 32
 	// threadedSize is the size of object from which parsing on several cores pays.

@@ -30,9 +30,10 @@ const (
 )
 
 var (
-	errAgain  = errors.New("the ledger or the object has changed")
-	errBusy   = errors.New("another event is loading the object")
-	errFenced = errors.New("another worker has taken the event")
+	errAgain    = errors.New("the ledger or the object has changed")
+	errRestless = errors.New("the object or its ledger record changes at every look; if no one is writing it, check that the store's ETags are stable")
+	errBusy     = errors.New("another event is loading the object")
+	errFenced   = errors.New("another worker has taken the event")
 )
 
 // job is one object of one delivery.
@@ -60,7 +61,7 @@ func (j *job) run(ctx context.Context) error {
 	}
 	for round := 0; errors.Is(err, errAgain) || errors.Is(err, broker.ErrConflict); round++ {
 		if round == roundsPerTurn {
-			return j.busy()
+			return deferral{errRestless, backOff(j.delivery, time.Second, time.Minute)}
 		}
 		err = j.round(ctx)
 	}

@@ -31,11 +31,7 @@ func (a *attempt) planGrowth(ctx context.Context, plan *ledger.Plan) error {
 	case a.rows.rewind():
 		return nil
 	}
-	a.close()
-	if err := a.open(ctx); err != nil {
-		return err
-	}
-	return a.adopt()
+	return a.reopen(ctx)
 }
 
 func (a *attempt) matchPublished(ctx context.Context) error {

@@ -2,12 +2,15 @@ package load
 
 import (
 	"context"
+	"errors"
 	"io"
+	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
 
 	"arrowfeed/internal/ledger"
 	"arrowfeed/internal/parse"
+	"arrowfeed/internal/schema"
 )
 
 // prepare opens the file under the load's plan, and settles the plan first if it has to change.
@@ -21,9 +24,6 @@ func (a *attempt) prepare(ctx context.Context) error {
 	}
 	plan := a.load.Plan
 	if err := a.chooseSchema(ctx, &plan); err != nil {
-		return err
-	}
-	if err := a.adopt(); err != nil {
 		return err
 	}
 	if !plan.Settled && a.load.Follows.Generation > 0 && !a.load.Replayed && !a.feed.KeepsVersions() {
@@ -62,16 +62,58 @@ func (a *attempt) open(ctx context.Context) (err error) {
 	return err
 }
 
+// reopen reads the file from its start again.
+func (a *attempt) reopen(ctx context.Context) error {
+	a.close()
+	if err := a.open(ctx); err != nil {
+		return err
+	}
+	return a.adopt()
+}
+
 func (a *attempt) chooseSchema(ctx context.Context, plan *ledger.Plan) (err error) {
 	if a.feed.SchemaPerFile {
 		return nil
 	}
-	if a.known, err = a.feed.history.Version(ctx, plan.SchemaVersion); err != nil || plan.Settled {
+	if a.known, err = a.feed.history.Version(ctx, plan.SchemaVersion); err != nil {
 		return err
 	}
-	err = a.shareSchema(ctx)
-	plan.SchemaVersion = a.known.Number
-	return err
+	if sample := a.rows.parser.Schema(); !plan.Settled && !a.knows(sample) {
+		err = a.extendFeed(ctx, sample)
+		plan.SchemaVersion = a.known.Number
+		return err
+	}
+	return a.adopt()
+}
+
+// extendFeed reads the first batch before it changes the feed's schema, so that a file that fails at once leaves no trace there.
+func (a *attempt) extendFeed(ctx context.Context, sample schema.Schema) error {
+	current, err := a.feed.history.Current(ctx, time.Now())
+	if err != nil {
+		return err
+	}
+	trial, _, err := current.Take(sample)
+	if err != nil {
+		return err
+	}
+	if err := a.rows.parser.Adopt(trial.Columns); err != nil {
+		return err
+	}
+	if _, err := a.rows.take(1); err != nil && !errors.Is(err, io.EOF) {
+		return err
+	}
+	if a.known, err = a.feed.history.Merge(ctx, sample, a.object.Source()); err != nil {
+		return err
+	}
+	if a.known.Columns.Equal(trial.Columns) && a.rows.rewind() {
+		return nil
+	}
+	return a.reopen(ctx) // another file has changed the schema meanwhile
+}
+
+func (a *attempt) knows(file schema.Schema) bool {
+	_, changed, err := a.known.Take(file)
+	return err == nil && !changed
 }
 
 func (a *attempt) adopt() error {
@@ -87,7 +129,7 @@ func (a *attempt) shareSchema(ctx context.Context) error {
 		return nil
 	}
 	file := a.rows.parser.Schema()
-	if _, changed, err := a.known.Take(file); err == nil && !changed {
+	if a.knows(file) {
 		return nil
 	}
 	merged, err := a.feed.history.Merge(ctx, file, a.object.Source())

@@ -16,6 +16,9 @@ const (
 	partsPerObject = 12
 	// slowPart is the wait for one part's worth of bytes (200 MB/s) beyond which more connections pay.
 	slowPart = 20 * time.Millisecond
+	// crowd is the number of large objects that together have connections enough. Their waits are mostly for a core.
+	crowd      = 8
+	largeBytes = 2 * partBytes
 )
 
 // Reader streams one version of an object. It uses one connection until that
@@ -57,6 +60,10 @@ func (s *Store) Open(ctx context.Context, ref Ref) (*Reader, error) {
 		return nil, errors.Join(err, r.Close())
 	}
 	r.direct.ref, r.direct.end, r.scheduled = r.Ref, r.Size, r.Size
+	if r.Size > largeBytes {
+		s.large.Add(1)
+		context.AfterFunc(r.ctx, func() { s.large.Add(-1) })
+	}
 	return r, nil
 }
 
@@ -102,7 +109,7 @@ func (r *Reader) readDirect(p []byte) (int, error) {
 	if r.measured += n; r.measured < partBytes {
 		return n, err
 	}
-	if r.waited > slowPart && r.direct.end-r.direct.pos > 2*partBytes {
+	if r.waited > slowPart && r.direct.end-r.direct.pos > largeBytes && r.store.large.Load() < crowd {
 		r.scheduled = r.direct.pos + partBytes
 		if r.readAhead(); len(r.parts) > 0 {
 			r.direct.end = r.direct.pos + partBytes

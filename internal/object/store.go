@@ -13,6 +13,7 @@ import (
 	"net/http"
 	"os"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -64,6 +65,7 @@ type Store struct {
 	waiter *outage.Waiter
 	stall  time.Duration
 	parts  *partPool
+	large  atomic.Int32 // open readers of large objects
 }
 
 // NewStore prepares a client; it sends nothing. All parallel reads share readAhead bytes.

@@ -78,7 +78,7 @@ func (b *Backfill) Pass(ctx context.Context, progress func(Tally)) (tally Tally,
 func (b *Backfill) takePage(ctx context.Context, page []object.Info, tally *Tally) error {
 	var known map[ledger.Object]ledger.Loads
 	if b.index != nil {
-		if _, err := b.index.Refresh(ctx); err != nil {
+		if err := b.index.Refresh(ctx); err != nil {
 			return err
 		}
 		known = b.index.Objects

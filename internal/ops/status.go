@@ -139,7 +139,7 @@ func (d Deployment) countUndelivered(ctx context.Context, live *jetstream.Consum
 	if err != nil || live.NumPending == 0 || stream.CachedInfo().Config.Retention != jetstream.LimitsPolicy {
 		return err
 	}
-	waiting := broker.Range{Stream: live.Stream, Subject: live.Config.FilterSubject, After: live.Delivered.Stream, Window: 500}
+	waiting := broker.Range{Stream: live.Stream, Subject: cmp.Or(live.Config.FilterSubject, ">"), After: live.Delivered.Stream, Window: 500}
 	for message, err := range d.client.Scan(ctx, waiting) {
 		if err != nil {
 			return err

@@ -35,7 +35,6 @@ func Run(ctx context.Context, cfg config.Config, log *slog.Logger) error {
 }
 
 func run(ctx context.Context, cfg config.Config, log *slog.Logger) error {
-	cfg.Memory = fitMemory(cfg.Memory)
 	waiter, measured := &outage.Waiter{Log: log}, metrics.New()
 	measured.Gauge("outages", "Kinds of request that are being retried because a service is down or full.", nil,
 		func() float64 { return float64(len(waiter.Waiting())) })
@@ -80,8 +79,8 @@ func run(ctx context.Context, cfg config.Config, log *slog.Logger) error {
 	return nil
 }
 
-// fitMemory lowers the budget to the container's limit, and sets the collector to work within it.
-func fitMemory(memory config.Memory) config.Memory {
+// FitMemory lowers the budget to the container's limit, and sets the process's collector to work within it.
+func FitMemory(memory config.Memory) config.Memory {
 	if limit, err := memlimit.FromCgroup(); err == nil && limit < uint64(memory.Size) {
 		memory.Size = config.Size(limit)
 	}

@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"encoding/binary"
 	"encoding/hex"
+	"slices"
 	"sync"
 
 	"github.com/apache/arrow/go/v17/arrow"
@@ -12,6 +13,8 @@ import (
 
 // An IPC message starts with a marker and the length of its metadata. A length of zero ends the stream.
 const ipcPrefixBytes = 8
+
+const smallBytes = 64 << 10
 
 var endOfStream = []byte{0xff, 0xff, 0xff, 0xff, 0, 0, 0, 0}
 
@@ -24,9 +27,14 @@ type body struct {
 var bodies = sync.Pool{New: func() any { return new(body) }}
 
 func (b *body) Write(p []byte) (int, error) {
-	if b.size += len(p); b.size <= b.room {
-		b.bytes = append(b.bytes, p...)
+	if b.size += len(p); !b.fits() {
+		return len(p), nil
 	}
+	// Growing a large buffer by steps would leave several times its size in garbage.
+	if b.size > cap(b.bytes) && b.size > smallBytes {
+		b.bytes = slices.Grow(b.bytes, max(b.size, min(b.room, usualBytes))-len(b.bytes))
+	}
+	b.bytes = append(b.bytes, p...)
 	return len(p), nil
 }
 

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"sync"
 
 	"github.com/apache/arrow/go/v17/arrow"
 	"github.com/apache/arrow/go/v17/arrow/ipc"
@@ -30,6 +31,22 @@ const window = 8
 type Stream struct {
 	Client broker.Client
 	Name   string
+
+	ahead map[uint64]func() (broker.Message, error) // by sequence number
+}
+
+// Prefetch starts fetching those of the loads that are one message, and forgets
+// any asked for before. A Stream that it is called on is not safe for concurrent use.
+func (s *Stream) Prefetch(ctx context.Context, loads []*ledger.Load) {
+	ahead := map[uint64]func() (broker.Message, error){}
+	for _, load := range loads {
+		sequence := load.EndSequence
+		if ahead[sequence] = s.ahead[sequence]; ahead[sequence] == nil && load.OneMessage {
+			ahead[sequence] = sync.OnceValues(func() (broker.Message, error) { return s.Client.At(ctx, s.Name, sequence) })
+			go func(fetch func() (broker.Message, error)) { _, _ = fetch() }(ahead[sequence]) // end takes the result
+		}
+	}
+	s.ahead = ahead
 }
 
 // Batches yields a load's batches in order, each valid until the next. A load
@@ -79,12 +96,17 @@ func (s Stream) read(ctx context.Context, load ledger.Load, take func(arrow.Reco
 // messages spares a load of one message the cost of a consumer.
 func (s Stream) messages(ctx context.Context, load ledger.Load) iter.Seq2[broker.Message, error] {
 	if !load.OneMessage {
-		return s.Client.Scan(ctx, broker.Range{Stream: s.Name, Subject: load.Subject, Window: window})
+		return s.Client.Scan(ctx, broker.Range{Stream: s.Name, Subject: load.Subject, Through: load.EndSequence, Window: window})
 	}
 	return func(yield func(broker.Message, error) bool) { yield(s.end(ctx, load)) }
 }
 
 func (s Stream) end(ctx context.Context, load ledger.Load) (broker.Message, error) {
+	if fetch := s.ahead[load.EndSequence]; fetch != nil {
+		if message, err := fetch(); err == nil && message.Subject == load.Subject {
+			return message, nil
+		}
+	}
 	message, err := s.Client.At(ctx, s.Name, load.EndSequence)
 	if err == nil && message.Subject != load.Subject {
 		err = ErrExpired

@@ -7,6 +7,7 @@ import (
 	"bytes"
 	"flag"
 	"fmt"
+	"io/fs"
 	"net"
 	"os"
 	"os/exec"
@@ -47,11 +48,27 @@ func Main(m *testing.M) {
 func Build(t testing.TB, tags string) string {
 	t.Helper()
 	path := filepath.Join(buildDir, "worker"+tags)
-	build, _ := builds.LoadOrStore(tags, sync.OnceValues(exec.Command("go", "build", "-tags", tags, "-o", path, "arrowfeed/cmd/worker").CombinedOutput))
+	build, _ := builds.LoadOrStore(tags, sync.OnceValues(func() ([]byte, error) {
+		if err := dependOnSources(); err != nil {
+			return nil, err
+		}
+		return exec.Command("go", "build", "-tags", tags, "-o", path, "arrowfeed/cmd/worker").CombinedOutput()
+	}))
 	if output, err := build.(func() ([]byte, error))(); err != nil {
 		t.Fatalf("go build: %v\n%s", err, output)
 	}
 	return path
+}
+
+// dependOnSources opens the worker's folders, because `go test` would otherwise reuse a result after they have changed.
+func dependOnSources() error {
+	root, err := exec.Command("go", "list", "-m", "-f", "{{.Dir}}").Output()
+	for _, folder := range []string{"cmd", "feed", "internal"} {
+		if err == nil {
+			err = filepath.WalkDir(filepath.Join(strings.TrimSpace(string(root)), folder), func(_ string, _ fs.DirEntry, err error) error { return err })
+		}
+	}
+	return err
 }
 
 // Program finds an outside program. Without it the test is skipped, or fails in CI.

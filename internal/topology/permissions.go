@@ -13,6 +13,7 @@ import (
 )
 
 // Permissions lists the subjects that a worker must be allowed to publish to once its streams and consumers exist.
+// Purging is left out, because that request cannot be tried without doing it.
 func Permissions(cfg config.Config) []string {
 	const api = jetstream.DefaultAPIPrefix
 	output, records := cfg.Output.Stream, ledger.Stream(cfg.Output.Stream)
