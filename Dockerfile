@@ -1,0 +1,22 @@
+# Any image with a shell, Go 1.26 and CA roots can be the builder.
+ARG BUILDER=golang:1.26
+
+# Go cross-compiles, so the builder never needs emulation.
+FROM --platform=$BUILDPLATFORM $BUILDER AS build
+WORKDIR /src
+COPY go.mod go.sum ./
+RUN go mod download
+COPY . .
+ARG TARGETARCH
+ARG VERSION
+RUN GOOS=linux GOARCH=$TARGETARCH scripts/build /image/usr/local/bin/worker "$VERSION" \
+ && mkdir -m 1777 /image/tmp
+
+FROM scratch
+COPY --from=build /etc/ssl/certs/ca-certificates.crt /etc/ssl/certs/
+COPY --from=build /image/ /
+ENV PATH=/usr/local/bin ARROWFEED_CONFIG=/etc/arrowfeed/config.yaml
+USER 65532:65532
+EXPOSE 9090
+ENTRYPOINT ["worker"]
+CMD ["run"]
