@@ -1,0 +1,102 @@
+# The worker's configuration file, key for key; see docs/configuration.md.
+# The chart sets http.addr. Write secrets as ${NAME}, and give NAME under env.
+config:
+  nats:
+    url: ""               # required
+  s3:
+    buckets: []           # required
+  shutdown_grace: 20s     # pods get 10 seconds more
+
+image:
+  repository: arrowfeed
+  tag: ""                 # the default is the chart's appVersion
+  digest: ""              # wins over tag
+  pullPolicy: IfNotPresent
+imagePullSecrets: []
+
+replicaCount: 2           # unused while keda.enabled
+fullnameOverride: ""
+
+# By name, each a string or a reference:
+#   NATS_PASSWORD: {valueFrom: {secretKeyRef: {name: nats, key: password}}}
+env: {}
+envFrom: []               # such as [{secretRef: {name: s3-keys}}]
+extraVolumes: []          # for NATS credentials and certificates
+extraVolumeMounts: []
+
+serviceAccount:
+  create: true
+  name: ""
+  annotations: {}         # for cloud roles, such as eks.amazonaws.com/role-arn
+
+# Keep the memory limit above config.memory, which is 256MiB by default.
+resources:
+  requests: {cpu: 500m, memory: 256Mi}
+  limits: {memory: 384Mi}
+tmp:
+  sizeLimit: 1Gi
+
+podSecurityContext:
+  runAsNonRoot: true
+  runAsUser: 65532
+  runAsGroup: 65532
+  fsGroup: 65532
+  seccompProfile: {type: RuntimeDefault}
+securityContext:
+  readOnlyRootFilesystem: true
+  allowPrivilegeEscalation: false
+  capabilities: {drop: [ALL]}
+
+# /healthz stays up through outages, which a restart would not cure. /readyz does not.
+livenessProbe:
+  httpGet: {path: /healthz, port: http}
+  timeoutSeconds: 5
+  failureThreshold: 6
+readinessProbe:
+  httpGet: {path: /readyz, port: http}
+  timeoutSeconds: 2
+
+podAnnotations: {}
+podLabels: {}
+nodeSelector: {}
+tolerations: []
+affinity: {}
+priorityClassName: ""
+# The chart gives each constraint the workers' labelSelector.
+topologySpreadConstraints:
+  - {maxSkew: 1, topologyKey: kubernetes.io/hostname, whenUnsatisfiable: ScheduleAnyway}
+
+podDisruptionBudget:
+  enabled: true
+  maxUnavailable: 1
+
+# Polls for objects that no event has brought in.
+backfill:
+  prefixes: []            # such as [s3://landing/]
+  every: 5m
+  resources:              # for each prefix; it holds an index of the ledger in memory
+    requests: {cpu: 50m, memory: 128Mi}
+    limits: {memory: 1Gi}
+
+keda:
+  enabled: false
+  monitoringEndpoint: ""  # host:port of the NATS servers' monitoring, such as nats-headless.nats:8222
+  useHttps: false
+  account: $G
+  minReplicas: 1
+  maxReplicas: 10
+  eventsPerWorker: 32     # waiting or running
+
+serviceMonitor:
+  enabled: false
+  interval: 30s
+  labels: {}
+
+alerts:                   # a PrometheusRule made of files/alerts.yaml
+  enabled: false
+  labels: {}
+  disabled: []            # names of alerts to leave out
+
+dashboard:                # a ConfigMap for Grafana's sidecar
+  enabled: false
+  labels: {grafana_dashboard: "1"}
