@@ -65,11 +65,7 @@ func TestEveryRowOnceThroughFaults(t *testing.T) {
 	}
 	t.Logf("%d faults, %d files, %d events, %d rows, %d messages; %d loads were written by more than one attempt",
 		*faultCount, len(s.want), s.Stream("FILES").State.Msgs, rows, messages, resumed)
-	for _, name := range slices.Sorted(maps.Keys(s.recoveries)) {
-		times := slices.Sorted(slices.Values(s.recoveries[name]))
-		t.Logf("%-22s %3d times; a new file was loaded after %.2fs (median), %.2fs (longest)",
-			name, len(times), times[len(times)/2].Seconds(), times[len(times)-1].Seconds())
-	}
+	s.logRecoveries(loads)
 	if resumed == 0 {
 		t.Error("no fault struck in the middle of a load")
 	}
@@ -93,8 +89,7 @@ func TestRestartOfTheOnlyServer(t *testing.T) {
 	for _, signal := range []syscall.Signal{syscall.SIGTERM, syscall.SIGKILL} {
 		s.endure(fault{name: signal.String(), inject: func(s *storm) { s.restart(s.servers[0], signal) }})
 	}
-	s.ExpectOnce(s.want)
-	t.Log(s.recoveries)
+	s.logRecoveries(s.ExpectOnce(s.want))
 }
 
 // storm is three workers under a steady load of files.
@@ -108,7 +103,7 @@ type storm struct {
 	packed     []byte
 	want       map[string]int
 	latest     string // the key of a file that is being loaded
-	recoveries map[string][]time.Duration
+	recoveries map[string][]recovery
 	// ends has the End header of each source's last message, up to the sequence number seen.
 	ends map[string]string
 	seen uint64
@@ -118,7 +113,7 @@ func newStorm(t *testing.T, servers int, tags string) *storm {
 	t.Parallel()
 	s := &storm{
 		t: t, random: rand.New(rand.NewPCG(*faultSeed, 0)), packed: gzipped(t, big()),
-		workers: map[string]*testbed.Worker{}, want: map[string]int{}, ends: map[string]string{}, recoveries: map[string][]time.Duration{},
+		workers: map[string]*testbed.Worker{}, want: map[string]int{}, ends: map[string]string{}, recoveries: map[string][]recovery{},
 	}
 	var urls string
 	s.servers, urls = testbed.Servers(t, servers)
@@ -157,16 +152,36 @@ func (s *storm) upload() {
 	}
 }
 
-// endure injects a fault while a file is being published, and times how soon after it a new file gets through.
+// endure injects a fault while a file is being published, and waits until a new file gets through.
 func (s *storm) endure(f fault) {
 	s.upload()
 	testbed.Eventually(s.t, "the file is being published", func() bool { return s.stored(s.latest, "") })
 	time.Sleep(time.Duration(s.random.IntN(60)) * time.Millisecond)
 	f.inject(s)
 
-	ended, probe := time.Now(), fmt.Sprintf("%04d-probe.csv", len(s.want))
+	probe := fmt.Sprintf("%04d-probe.csv", len(s.want))
+	s.recoveries[f.name] = append(s.recoveries[f.name], recovery{time.Now(), s.latest, probe})
 	s.want[probe] = 10
 	s.Upload(probe, testbed.Table(0, 10, 0))
 	testbed.Eventually(s.t, "work goes on after "+f.name, func() bool { return s.stored(probe, "ok") })
-	s.recoveries[f.name] = append(s.recoveries[f.name], time.Since(ended))
+}
+
+// recovery is the end of one fault.
+type recovery struct {
+	ended         time.Time
+	struck, probe string
+}
+
+func (s *storm) logRecoveries(loads map[string][]*testbed.Load) {
+	for _, name := range slices.Sorted(maps.Keys(s.recoveries)) {
+		var fresh, struck []float64
+		for _, r := range s.recoveries[name] {
+			after := func(key string) float64 { return max(loads[testbed.Source(key)][0].Time.Sub(r.ended).Seconds(), 0) }
+			fresh, struck = append(fresh, after(r.probe)), append(struck, after(r.struck))
+		}
+		slices.Sort(fresh)
+		slices.Sort(struck)
+		s.t.Logf("%-22s %3d times; median and longest seconds until a new file ended: %.2f, %.2f; until the struck file did: %.2f, %.2f",
+			name, len(fresh), fresh[len(fresh)/2], slices.Max(fresh), struck[len(struck)/2], slices.Max(struck))
+	}
 }

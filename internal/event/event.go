@@ -89,7 +89,9 @@ func parse(body []byte, envelopes int) ([]Object, error) {
 		return nil, errors.New("the event is wrapped in too many envelopes")
 	}
 	var n notification
-	if err := json.Unmarshal(body, &n); err != nil {
+	// A field that one form uses may be another sender's own, of any type. The rest are still decoded.
+	err := json.Unmarshal(body, &n)
+	if _, mistyped := errors.AsType[*json.UnmarshalTypeError](err); err != nil && !mistyped {
 		return nil, fmt.Errorf(`the event is not a JSON notification (%w); send {"bucket":"…","key":"…"}`, err)
 	}
 	switch {

@@ -29,7 +29,9 @@ func Table(from, to, salt int) []byte {
 // Load is what the output stream holds on one subject.
 type Load struct {
 	Subject string
-	Last    nats.Header
+	// Last and Time are those of the last message.
+	Last nats.Header
+	Time time.Time
 	// Messages counts them, Largest is the size of the largest, and Attempts lists who wrote them.
 	Messages, Largest int
 	Attempts          []string
@@ -56,7 +58,7 @@ func (l *Load) take(message *jetstream.RawStreamMsg) {
 	if l.Header("End") != "" {
 		l.fault("message %d comes after the end", message.Sequence)
 	}
-	l.Last, l.Messages = message.Header, l.Messages+1
+	l.Last, l.Time, l.Messages = message.Header, message.Time, l.Messages+1
 	l.Largest = max(l.Largest, (&nats.Msg{Header: message.Header, Data: message.Data}).Size())
 	if !slices.Contains(l.Attempts, l.Header("Attempt")) {
 		l.Attempts = append(l.Attempts, l.Header("Attempt"))
