@@ -19,7 +19,7 @@ import (
 
 // These names become parts of subjects, so nothing in them may act as a separator or a wildcard.
 var (
-	namePattern    = regexp.MustCompile(`^[A-Za-z0-9][\w-]{0,63}$`)
+	namePattern    = regexp.MustCompile(`^[A-Za-z0-9][\w-]*$`)
 	prefixPattern  = regexp.MustCompile(`^[\w-]+(\.[\w-]+)*$`)
 	subjectPattern = regexp.MustCompile(`^(([^\s.*>]+|\*)\.)*([^\s.*>]+|\*|>)$`)
 	bucketPattern  = regexp.MustCompile(`^[A-Za-z0-9][\w.-]*$`)
@@ -40,7 +40,7 @@ func (v validator) require(ok bool, path, format string, args ...any) {
 }
 
 func (v validator) name(path, name string) {
-	v.require(namePattern.MatchString(name), path, "%q is not a usable name; use up to 64 letters, digits, - and _, starting with a letter or digit", name)
+	v.require(namePattern.MatchString(name) && len(name) <= 64, path, "%q is not a usable name; use up to 64 letters, digits, - and _, starting with a letter or digit", name)
 }
 
 func (v validator) oneOf(path, value string, allowed ...string) {
