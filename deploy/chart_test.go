@@ -111,7 +111,9 @@ func TestPodsFitTheConfiguration(t *testing.T) {
 
 func TestOnlyWorkersAreSelected(t *testing.T) {
 	rendered := render(t, everything)
-	labels := func(object, path string) map[string]string { return field[map[string]string](t, rendered[object], path) }
+	labels := func(object, path string) map[string]string {
+		return field[map[string]string](t, rendered[object], path)
+	}
 	selects := func(selector, labels map[string]string) bool {
 		both := maps.Clone(labels)
 		maps.Copy(both, selector)

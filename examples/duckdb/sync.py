@@ -79,4 +79,7 @@ if __name__ == "__main__":
         sys.exit("usage: sync.py CONFIG FEED DATABASE")
     config, feed, database = sys.argv[1:]
     with duckdb.connect(database) as db, tempfile.TemporaryDirectory() as work:
-        print(f"{feed}: {Mirror(config, feed, db, pathlib.Path(work)).sync()}")
+        try:
+            print(f"{feed}: {Mirror(config, feed, db, pathlib.Path(work)).sync()}")
+        except subprocess.CalledProcessError:
+            sys.exit(1)  # the worker has said why
