@@ -121,12 +121,14 @@ func TestPollingNeedsNoEvents(t *testing.T) {
 }
 
 func TestLiveEventDoesNotWaitBehindABackfill(t *testing.T) {
-	b := newBed(t, testbed.Options{S3Keys: "stall_timeout: 1h", Config: "concurrency: 4"})
-	want, hold := map[string]int{}, make(chan struct{})
-	for i := range 40 {
+	b := newBed(t, testbed.Options{S3Keys: "stall_timeout: 1h"})
+	// Files of this size would take all the memory before they took all the slots.
+	const rows = 20_000
+	want, hold, content := map[string]int{}, make(chan struct{}), testbed.Table(0, rows, 0)
+	for i := range 20 {
 		key := fmt.Sprint("old/", i, ".csv")
-		b.S3.Put(key, testbed.Table(0, 5, i))
-		want[key] = 5
+		b.S3.Put(key, content)
+		want[key] = rows
 	}
 	b.S3.Misbehave(func(r testbed.Request) testbed.Fault {
 		if strings.HasPrefix(r.Key, "old/") {
@@ -136,10 +138,12 @@ func TestLiveEventDoesNotWaitBehindABackfill(t *testing.T) {
 	})
 	w := b.Worker()
 	b.Run("backfill", "s3://landing/old/")
-	testbed.Eventually(t, "the backfill runs", func() bool { return w.Metric(`arrowfeed_loads_in_flight{feed="default"}`) == 3 })
-	b.Upload("live.csv", testbed.Table(0, 5, 0))
+	testbed.Eventually(t, "the backfill runs", func() bool { return w.Metric(`arrowfeed_loads_in_flight{feed="default"}`) >= 8 })
+	time.Sleep(time.Second)
+	equal(t, "slots of 16 that the backfill holds", b.Consumer("FILES_BACKFILL").NumAckPending, 12)
+	b.Upload("live.csv", content)
 	awaitMessages(t, b, 1)
-	equal(t, "the live load", story(b, "live.csv"), "1 ok 5")
+	equal(t, "the live load", story(b, "live.csv"), "1 ok 20000")
 	close(hold)
 	b.ExpectOnce(want)
 }

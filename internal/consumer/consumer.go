@@ -142,7 +142,7 @@ func (c *Consumer) start(msg jetstream.Msg, backfill bool) {
 	}
 	delivery := load.Delivery{
 		Event: fmt.Sprintf("%s:%d", meta.Stream, meta.Sequence.Stream), Body: msg.Data(),
-		Published: meta.Timestamp, Count: int(meta.NumDelivered), MayReplay: backfill,
+		Published: meta.Timestamp, Count: int(meta.NumDelivered), Backfill: backfill,
 	}
 	if !c.occupy(delivery, msg) {
 		return
@@ -171,7 +171,7 @@ func (c *Consumer) occupy(d load.Delivery, msg jetstream.Msg) bool {
 	if c.running[d.Event] != nil {
 		return false
 	}
-	if c.running[d.Event] = msg; d.MayReplay {
+	if c.running[d.Event] = msg; d.Backfill {
 		c.backfill++
 	}
 	return true
@@ -180,7 +180,7 @@ func (c *Consumer) occupy(d load.Delivery, msg jetstream.Msg) bool {
 func (c *Consumer) vacate(d load.Delivery) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if delete(c.running, d.Event); d.MayReplay {
+	if delete(c.running, d.Event); d.Backfill {
 		c.backfill--
 	}
 	select {

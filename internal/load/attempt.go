@@ -50,7 +50,7 @@ func (a *attempt) close() {
 // claim waits for memory, writes the claim and runs the load. The order
 // matters: a file that is only waiting must not be blamed if the worker dies.
 func (a *attempt) claim(ctx context.Context, alone bool, tail sink.Tail, write func(ledger.Attempt) (ledger.Load, error)) error {
-	threads, release, err := a.budget.admit(ctx, a.info.Size, alone)
+	threads, release, err := a.budget.admit(ctx, a.info.Size, alone, a.delivery.Backfill)
 	if err != nil {
 		return err
 	}

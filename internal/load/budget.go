@@ -21,29 +21,55 @@ const (
 
 // budget admits loads in order of arrival while their expected memory fits.
 type budget struct {
-	bytes   int64
-	free    *semaphore.Weighted
-	running atomic.Int64
+	all share
+	// backfill is the part of all that backfills may hold, so that live events find room.
+	backfill share
+	running  atomic.Int64
 }
 
-func newBudget(bytes int64) *budget { return &budget{bytes: bytes, free: semaphore.NewWeighted(bytes)} }
+type share struct {
+	bytes int64
+	free  *semaphore.Weighted
+}
+
+func newShare(bytes int64) share { return share{bytes, semaphore.NewWeighted(bytes)} }
+
+// take waits for some bytes, or for the whole share if that is less.
+func (s share) take(ctx context.Context, bytes int64) (release func(), err error) {
+	bytes = min(bytes, s.bytes)
+	return func() { s.free.Release(bytes) }, s.free.Acquire(ctx, bytes)
+}
+
+func newBudget(bytes int64) *budget {
+	return &budget{all: newShare(bytes), backfill: newShare(bytes * 3 / 4)}
+}
 
 // admit waits for room for an object. A load that must run alone takes all the room there is.
-func (b *budget) admit(ctx context.Context, size int64, alone bool) (threads int, release func(), err error) {
+func (b *budget) admit(ctx context.Context, size int64, alone, backfill bool) (threads int, release func(), err error) {
 	threads = 1
 	if others := int(b.running.Add(1)); size >= threadedSize {
 		threads = min(max(runtime.GOMAXPROCS(0)/others, 1), mostThreads)
 	}
-	cost := min(leastCost+growth*min(size, threadCost), threadCost*int64(threads), b.bytes)
+	cost := min(leastCost+growth*min(size, threadCost), threadCost*int64(threads))
 	if alone {
-		cost = b.bytes
+		cost = b.all.bytes
 	}
-	if err := b.free.Acquire(ctx, cost); err != nil {
-		b.running.Add(-1)
-		return 0, nil, err
+	shares, held := []share{b.all}, []func(){func() { b.running.Add(-1) }}
+	if backfill {
+		shares = []share{b.backfill, b.all}
 	}
-	return threads, func() {
-		b.running.Add(-1)
-		b.free.Release(cost)
-	}, nil
+	release = func() {
+		for _, giveBack := range held {
+			giveBack()
+		}
+	}
+	for _, s := range shares {
+		giveBack, err := s.take(ctx, cost)
+		if err != nil {
+			release()
+			return 0, nil, err
+		}
+		held = append(held, giveBack)
+	}
+	return threads, release, nil
 }

@@ -36,8 +36,8 @@ type Delivery struct {
 	Body      []byte
 	Published time.Time
 	Count     int
-	// MayReplay is false for notifications from outside, which cannot force a file to be loaded again.
-	MayReplay bool
+	// Backfill marks an event from the backfill stream. Only those may force a file to be loaded again.
+	Backfill bool
 }
 
 // Outcome is what became of a delivery. Of an event's objects, the greatest outcome counts.
@@ -136,7 +136,7 @@ func (l *Loader) handleObject(ctx context.Context, d Delivery, named event.Objec
 	if l.cfg.Events.Ignores(named.Key) {
 		return Result{Outcome: Ignored}
 	}
-	if !d.MayReplay {
+	if !d.Backfill {
 		named.Replay = nil
 	}
 	route, err := l.cfg.Route(named.Bucket, named.Key)
