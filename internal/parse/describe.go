@@ -77,8 +77,10 @@ func (r *Reader) Pinned() settings.Parser {
 	if d.Format == "csv" {
 		s.Delimiter, s.Delimiters = settings.DelimiterName(d.Delimiter), nil
 		s.Quote, s.Escape = orNone(d.Quote), orNone(d.Escape)
-		// A detected mark applied only above the data, which first_data_row now skips.
-		s.Comment = orNone(r.layout.Comment)
+		// A mark that is set applies among the rows too, so a detected one cannot be pinned.
+		if d.Comment == "" {
+			s.Comment = orNone(r.layout.Comment)
+		}
 	}
 	if r.layout != nil && len(r.layout.Names) > 0 {
 		s.Header, s.HeaderRow, s.UnitsRow, s.FirstDataRow = "", &d.HeaderRow, &d.UnitsRow, d.FirstDataRow
@@ -101,4 +103,4 @@ func (r *Reader) Pinned() settings.Parser {
 }
 
 // Columns describes the output's columns, with how each is written.
-func (r *Reader) Columns() []table.Described { return r.batch.Describe() }
+func (r *Reader) Columns() []table.Described { return r.shaper.Describe() }

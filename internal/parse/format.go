@@ -90,7 +90,7 @@ func (f *format) readWorkbook(content io.Reader, o Options) error {
 }
 
 func (f *format) readJSON(stream *text.Stream, o Options) error {
-	source, err := json.NewSource(stream, o.Settings, o.tuning.blockBytes)
+	source, err := json.NewSource(stream, o.Settings, o.tuning.Sizes)
 	if err == nil {
 		f.name, f.source, f.recordsPath = "json", source, source.RecordsPath()
 	}
@@ -101,7 +101,7 @@ func (f *format) readTable(stream *text.Stream, layout *detect.Result, o Options
 	f.layout, f.notices = layout, append(f.notices, layout.Notices...)
 	f.source = csv.NewSource(stream, layout.Table, csv.Options{
 		KeepEmptyLines: !settings.On(o.Settings.SkipEmptyLines), MaxRecordBytes: o.Settings.WithDefaults().MaxRecordBytes,
-		BlockBytes: o.tuning.blockBytes, Careful: o.tuning.careful,
+		Sizes: o.tuning.Sizes, Careful: o.tuning.careful,
 	})
 }
 

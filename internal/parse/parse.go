@@ -16,6 +16,7 @@ import (
 
 	"arrowfeed/internal/parse/cells"
 	"arrowfeed/internal/parse/column"
+	"arrowfeed/internal/parse/readings"
 	"arrowfeed/internal/parse/report"
 	"arrowfeed/internal/parse/settings"
 	"arrowfeed/internal/parse/table"
@@ -44,8 +45,8 @@ type Options struct {
 
 // tuning lets tests take the paths that only large or odd files take.
 type tuning struct {
-	blockBytes int
-	careful    bool
+	cells.Sizes
+	careful bool
 }
 
 // shaper makes rows of a file's records: as they are, or as readings.
@@ -56,6 +57,7 @@ type shaper interface {
 	Step() error
 	Notices() []string
 	Spellings() []schema.Spelling
+	Describe() []table.Described
 	// Pin writes what it has inferred into settings.
 	Pin(*settings.Parser)
 }
@@ -96,7 +98,11 @@ func Open(src io.Reader, o Options) (_ *Reader, err error) {
 	sample := r.blocks.Sample()
 	r.whole, sample.Last = sample.Last, sample.Last || o.SampleOnly
 	rules.Whole, rules.CommaLikely = r.whole, r.commaLikely()
-	r.shaper = table.New(r.blocks, o.Settings, rules)
+	if o.Settings.Readings == nil || len(sample.Columns) == 0 {
+		r.shaper = table.New(r.blocks, o.Settings, rules)
+	} else if r.shaper, err = readings.New(r.blocks, o.Settings, o.Key, rules, o.Origins); err != nil {
+		return nil, err
+	}
 	if r.batch = r.shaper.Output(); o.Origins {
 		r.batch.Origins = []table.Origin{}
 	}

@@ -3,6 +3,7 @@ package parse
 import (
 	"fmt"
 
+	"arrowfeed/internal/parse/readings"
 	"arrowfeed/internal/parse/settings"
 	"arrowfeed/internal/parse/value"
 	"arrowfeed/internal/schema"
@@ -24,6 +25,9 @@ func Validate(s settings.Parser) []settings.Problem {
 		if column.Format != "" {
 			check(fmt.Sprintf("columns[%d].format", i), checkFormat(column))
 		}
+	}
+	if s.Readings != nil {
+		problems = append(problems, readings.Validate(s.Readings)...)
 	}
 	return problems
 }

@@ -9,6 +9,9 @@ const (
 	MaxCells = 1 << 21
 )
 
+// Sizes replace SampleBytes and BlockBytes where they are not 0, so that small tests can cross those edges.
+type Sizes struct{ Sample, Block int }
+
 // Source is a format. Its first block is the sample.
 type Source interface {
 	// Read fills the block with the next records, reusing the block's memory.

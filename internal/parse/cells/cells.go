@@ -12,6 +12,9 @@ import (
 // last, because converters load whole vectors around a cell.
 const Pad = 64
 
+// Absent and the number after it are the bounds of a cell that a record does not have.
+const Absent = Pad - 2
+
 // Syntax says how cells are written.
 type Syntax struct {
 	// Quote, unless 0, encloses every cell that begins with it, and is doubled inside.
@@ -111,34 +114,4 @@ func Trim(text []byte) []byte {
 		text = text[:len(text)-1]
 	}
 	return text
-}
-
-// Builder makes a Column from cells that are not in a file as they stand.
-type Builder struct {
-	data   []byte
-	bounds []uint32
-}
-
-// Reset empties the builder and keeps its memory.
-func (b *Builder) Reset() {
-	b.data = append(b.data[:0], make([]byte, Pad)...)
-	b.bounds = append(b.bounds[:0], Pad-1)
-}
-
-// Write adds to the current cell.
-func (b *Builder) Write(text []byte) { b.data = append(b.data, text...) }
-
-// WriteQuoted writes the current cell in double quotes.
-func (b *Builder) WriteQuoted(text []byte) { b.data = AppendQuoted(b.data, text, '"') }
-
-// End finishes the current cell.
-func (b *Builder) End() {
-	b.bounds = append(b.bounds, uint32(len(b.data)))
-	b.data = append(b.data, ',')
-}
-
-// Column returns the cells. Reset must come before any further Write.
-func (b *Builder) Column(syntax Syntax) Column {
-	b.data = append(b.data, make([]byte, Pad)...)
-	return Column{Data: b.data, Bounds: b.bounds, Stride: 1, Len: len(b.bounds) - 1, Syntax: syntax}
 }

@@ -102,6 +102,9 @@ func (c *Column) setNull(row int) {
 // Values returns the rows of a fixed-width column and whether each is valid. Both may be changed.
 func (c *Column) Values() (values []int64, valid []byte) { return c.values, c.state }
 
+// Text returns a row of a text column; empty for a null.
+func (c *Column) Text(row int) []byte { return c.text[c.offsets[row]:c.offsets[row+1]] }
+
 func nextLeft(state []byte, from int) int {
 	if i := bytes.IndexByte(state[from:], simd.Left); i >= 0 {
 		return from + i

@@ -16,8 +16,8 @@ import (
 type Column struct {
 	field schema.Field // without Fields, which the members have
 	rules *Rules
-	// declared types never widen, and take numbers that look like identifiers.
-	declared bool
+	// A declared type takes numbers that look like identifiers, and stays as it is unless it widens.
+	declared, widens bool
 	// A value is taken if every spelling that reads it agrees.
 	spellings []schema.Spelling
 	// undecided lets the first value that only one spelling reads choose it.
@@ -107,7 +107,7 @@ func (c *Column) Append(src *cells.Column) error {
 // typedValue returns a cell that a fast loop has left, unless it is null.
 func (c *Column) typedValue(src *cells.Column, i, base int) (text []byte, quoted, ok bool) {
 	text, quoted, null := c.rules.Value(src, i)
-	if !null && value.IsMarker(text) {
+	if !null && value.IsMarker(text) && (!src.Errors || quoted || text[0] != '#') {
 		c.markers, null = c.markers+1, true
 	}
 	c.setNull(base + i)

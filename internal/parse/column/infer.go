@@ -54,7 +54,7 @@ type sample struct {
 }
 
 func (c *Column) infer(s sample, declared Declaration) {
-	c.declared = declared.Type != nil
+	c.declared, c.widens = declared.Type != nil, declared.Widens
 	switch {
 	case c.declared && declared.Type.Kind == schema.String, !c.declared && declared.Format == "" && !c.rules.infer:
 		return
@@ -90,7 +90,7 @@ func (c *Column) infer(s sample, declared Declaration) {
 		c.field.Type = *declared.Type
 	}
 	if c.readings == nil {
-		c.settleForText(s, best, words)
+		c.settleForText(s, best, queue == nil && words == nil)
 		c.readings = near
 	}
 }
@@ -240,12 +240,12 @@ func (r *reading) summarise(trial *Column) {
 }
 
 // settleForText describes a column that no reading fits whole.
-func (c *Column) settleForText(s sample, best reading, words []string) {
+func (c *Column) settleForText(s sample, best reading, noValues bool) {
 	switch {
 	case c.declared:
 		return
-	case best.fits == 0 && best.misfits == 0:
-		c.field.Open = words == nil
+	case best.fits == 0:
+		c.field.Open = noValues
 	case !best.text && best.fits*10 >= best.misfits:
 		c.field.Open = best.fits >= best.misfits
 		c.notice = fmt.Sprintf("is text because of %s among its %s values; list those words under `missing` to read them as null, or set the column's `type` to rescue them",

@@ -54,12 +54,8 @@ func (c *Column) convertNumber(src *cells.Column, i, base int) {
 	if !ok {
 		return
 	}
-	spellings := c.spellings
-	if src.Typed && !quoted {
-		spellings = plainSpellings[:1]
-	}
 	n, row := &c.rules.number, base+i
-	readings := c.readNumber(text, spellings)
+	readings := c.readNumber(text, src.Typed && !quoted)
 	switch infinite, isInfinite := value.Infinity(text); {
 	case isInfinite && c.storeFloat(row, infinite):
 	case readings > 1:
@@ -69,9 +65,20 @@ func (c *Column) convertNumber(src *cells.Column, i, base int) {
 	}
 }
 
+// AsNumber reads one cell in the column's spelling. It returns nil unless that has exactly one reading.
+func (c *Column) AsNumber(text []byte, quoted, typed bool) *value.Number {
+	if c.readNumber(text, typed && !quoted) != 1 {
+		return nil
+	}
+	return &c.rules.number
+}
+
 // readNumber parses text into the rules' number, and counts its different readings.
-func (c *Column) readNumber(text []byte, spellings []schema.Spelling) int {
-	n := &c.rules.number
+func (c *Column) readNumber(text []byte, plainOnly bool) int {
+	n, spellings := &c.rules.number, c.spellings
+	if plainOnly {
+		spellings = plainSpellings[:1]
+	}
 	if len(spellings) == 1 {
 		if n.Parse(text, &spellings[0]) {
 			return 1
@@ -133,7 +140,7 @@ func (c *Column) integer(n *value.Number) (int64, bool) {
 }
 
 func (c *Column) mayWiden(to schema.Type) bool {
-	return !c.declared && !c.frozen && c.field.WidensTo(to, c.rules.Zone != nil)
+	return (!c.declared || c.widens) && !c.frozen && c.field.WidensTo(to, c.rules.Zone != nil)
 }
 
 func (c *Column) storeFloat(row int, f float64) bool {

@@ -68,6 +68,11 @@ func (r *Rules) Value(src *cells.Column, i int) (text []byte, quoted, null bool)
 	return text, quoted, len(text) == 0 || r.missing.matches(text)
 }
 
+// IsNull reports whether trimmed text stands for no value in a typed column.
+func (r *Rules) IsNull(text []byte) bool {
+	return len(text) == 0 || r.missing.matches(text) || value.IsMarker(text)
+}
+
 // undecided lists the spellings of a column that has shown only plain integers.
 func (r *Rules) undecided() []schema.Spelling {
 	decimals := r.decimals

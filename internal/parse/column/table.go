@@ -16,6 +16,10 @@ import (
 type Declaration struct {
 	Rename, Format, Unit string
 	Type                 *schema.Type
+	// Widens lets the type widen as an inferred one does.
+	Widens bool
+	// Spellings are those that the column has proved elsewhere.
+	Spellings []schema.Spelling
 }
 
 // Declarations reads the `columns` setting, which must be valid.
@@ -31,10 +35,11 @@ func Declarations(columns []settings.Column) map[string]Declaration {
 	return declared
 }
 
-// NewTable infers a table's columns from its sample. The table is a struct, to be filled by AppendRows.
+// NewTable infers a table's columns from its sample. The table is a struct, to be
+// filled by AppendRows. It takes each declaration out of the map when it meets the column.
 func NewTable(sample *cells.Block, declarations map[string]Declaration, rules *Rules) *Column {
 	table := New(schema.Field{Type: schema.Type{Kind: schema.Struct}}, rules)
-	table.declarations = maps.Clone(declarations)
+	table.declarations = declarations
 	damaged := map[int]bool{}
 	if len(sample.Issues) <= sample.Rows/2 {
 		for _, issue := range sample.Issues {
@@ -63,7 +68,7 @@ func (c *Column) newMember(source *cells.Member, damaged map[int]bool) *Column {
 	if declared.Rename != "" && declared.Rename != name {
 		name = c.namer.Rename(declared.Rename)
 	}
-	field := schema.Field{Name: name, Unit: cmp.Or(declared.Unit, source.Unit)}
+	field := schema.Field{Name: name, Unit: cmp.Or(declared.Unit, source.Unit), Spellings: declared.Spellings}
 	if name != source.Name {
 		field.SourceName = new(source.Name)
 	}
@@ -71,6 +76,38 @@ func (c *Column) newMember(source *cells.Member, damaged map[int]bool) *Column {
 	member.read, member.declaredAs = true, declaredAs
 	member.infer(sample{&source.Column, damaged}, declared)
 	return member
+}
+
+// Survey infers a lone column, for a caller that reads its cells one at a time.
+func Survey(src *cells.Column, rules *Rules) *Column {
+	c := New(schema.Field{}, rules)
+	flat := *src
+	flat.Nested = nil
+	c.infer(sample{Column: &flat}, Declaration{})
+	c.addEvidence()
+	c.resolve()
+	if c.field.Type.IsNumber() {
+		return c
+	}
+	c.spellings = nil
+	for _, r := range c.readings {
+		if r.IsNumber() {
+			c.spellings = append(c.spellings, c.spellingsOf(r)...)
+		}
+	}
+	if c.spellings == nil {
+		c.spellings = rules.undecided()
+	}
+	c.undecided = len(c.spellings) > 1
+	return c
+}
+
+// Likely is the type that most of the sample's values have, although strays or two readings may keep the column text.
+func (c *Column) Likely() schema.Type {
+	if len(c.readings) == 0 || c.readings[0].fits < c.readings[0].misfits {
+		return c.field.Type
+	}
+	return c.readings[0].Type
 }
 
 // DeclaredAs is the name by which the `columns` setting knows the column.

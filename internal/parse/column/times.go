@@ -1,7 +1,9 @@
 package column
 
 import (
+	"fmt"
 	"math"
+	"time"
 
 	"arrowfeed/internal/parse/cells"
 	"arrowfeed/internal/parse/simd"
@@ -175,6 +177,21 @@ func (c *Column) startOfDay(midnight int64) int64 {
 		midnight = c.span.Until
 	}
 	return midnight - c.span.Offsets[0]
+}
+
+// SetTime stores a timestamp of another column, or returns why this one cannot hold it.
+func (c *Column) SetTime(row int, v int64, from schema.Type) (reason string) {
+	to := c.field.Type
+	switch {
+	case from.UTC != to.UTC, from.Nanos && !to.Nanos && v%1000 != 0, to.Nanos && !from.Nanos && v*1000/1000 != v:
+		return fmt.Sprintf("the timestamp %s does not fit the feed's %s", time.Unix(v/PerSecond(from), v%PerSecond(from)*(1e9/PerSecond(from))).UTC().Format("2006-01-02T15:04:05.999999999"), to)
+	case from.Nanos && !to.Nanos:
+		v /= 1000
+	case to.Nanos && !from.Nanos:
+		v *= 1000
+	}
+	c.values[row], c.state[row] = v, simd.Valid
+	return ""
 }
 
 // learn teaches the fast loop the pattern of the value just stored.

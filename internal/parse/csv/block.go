@@ -103,7 +103,7 @@ func (b *block) appendLastCell(pairs []uint32, row int) []uint32 {
 // addCell adds a field of a record, or an absent cell.
 func (b *block) addCell(f Field, record *Record, quote byte) {
 	if f.Start == f.End && !f.Quoted {
-		b.pairs = append(b.pairs, cells.Pad-2, cells.Pad-1)
+		b.pairs = append(b.pairs, cells.Absent, cells.Absent+1)
 		return
 	}
 	if f.Copied {

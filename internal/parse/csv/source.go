@@ -33,9 +33,9 @@ type Table struct {
 type Options struct {
 	KeepEmptyLines bool
 	MaxRecordBytes int
-	// BlockBytes and Careful, which turns the index off, are for tests.
-	BlockBytes int
-	Careful    bool
+	cells.Sizes
+	// Careful turns the index off, so that tests can compare it with the Splitter alone.
+	Careful bool
 }
 
 // Source is a cells.Source for delimited text.
@@ -56,7 +56,7 @@ type Source struct {
 func NewSource(stream *text.Stream, table Table, options Options) *Source {
 	s := &Source{Table: table, Options: options, stream: stream, splitter: NewSplitter(table.Dialect), line: table.Line}
 	// Enough rows of a wide table to pay for a visit to each column.
-	s.BlockBytes = cmp.Or(s.BlockBytes, min(max(cells.BlockBytes, 512*len(s.Names)), cells.SampleBytes))
+	s.Block = cmp.Or(s.Block, min(max(cells.BlockBytes, 512*len(s.Names)), cells.SampleBytes))
 	s.marks = simd.Marks{Newline: s.Newline, Quote: s.Quote, Special: s.Escape, Dense: true}
 	if s.Newline == '\r' {
 		s.marks.Special = '\n'
@@ -75,9 +75,9 @@ func (s *Source) Read(out *cells.Block) error {
 		out.Last = true
 		return nil
 	}
-	start, size := cells.Pad, s.BlockBytes
+	start, size := cells.Pad, s.Block
 	if !s.sampled {
-		start, size = start+s.Start, cells.SampleBytes
+		start, size = start+s.Start, cmp.Or(s.Sample, cells.SampleBytes)
 	}
 	var err error
 	if b.data, err = s.stream.Window(b.data, start-cells.Pad+size+footerBytes); err != nil {

@@ -3,10 +3,12 @@ package detect
 import (
 	"bytes"
 	"fmt"
+	"slices"
 	"strings"
 
 	"arrowfeed/internal/parse/csv"
 	"arrowfeed/internal/parse/settings"
+"arrowfeed/internal/parse/value"
 )
 
 // candidate is a delimiter, with how much of a table's score it keeps for being usual.
@@ -21,7 +23,8 @@ var candidates = []candidate{
 }
 
 // singleColumnPrior is below that of blanks, which must also show numbers to count.
-const singleColumnPrior = 0.6
+// A column of timestamps beats them, since its blanks are inside its values.
+const singleColumnPrior, momentsPrior = 0.6, 0.7
 
 // newlineOf tells CR from LF by which of them ends the first line, or more lines.
 func newlineOf(data []byte) byte {
@@ -89,14 +92,14 @@ func (d *detector) amongAll(base csv.Dialect) *head {
 			best, bestScore = h, score*c.prior
 		}
 	}
-	if bestScore < singleColumnPrior || best.splitsOneNumber() {
+	if bestScore < momentsPrior || best.splitsOneNumber() {
 		for _, c := range candidates {
 			base.Delimiter.Text = c.text
 			h, _ := d.bestQuoting(base, 1)
 			if !h.isOneColumn() {
 				continue
 			}
-			if best == nil || best.splitsOneNumber() || h.cleanliness(d.tableLine)*singleColumnPrior > bestScore {
+			if best == nil || best.splitsOneNumber() || h.cleanliness(d.tableLine)*singleColumnPrior > bestScore || h.holdsMoments() {
 				d.because("delimiter", "nothing splits the lines into a table, so there is one column")
 				return h
 			}
@@ -119,6 +122,11 @@ func (h *head) isOneColumn() bool {
 		}
 	}
 	return wider*20 <= len(h.rows)
+}
+
+func (h *head) holdsMoments() bool {
+	body := h.body(0)
+	return len(body) > 0 && !slices.ContainsFunc(body, func(i int) bool { return value.TimeFormats([]byte(h.at(i).cells[0]), "") == nil })
 }
 
 // splitsOneNumber reports whether commas have cut a lone named column of numbers such as 12,5 in two.

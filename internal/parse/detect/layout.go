@@ -94,9 +94,12 @@ func (l *layout) findHeader(until int) {
 	}
 }
 
-// continues reports whether a lower row may belong to a header that starts at an upper one.
+// continues reports whether a lower row may belong to a table that starts at an
+// upper one. In two columns the upper may as well be a fact such as "site,north".
 func (l *layout) continues(upper, lower int) bool {
-	return l.at(upper).width == l.at(lower).width && (l.typed > 1 && l.width > 2 || slices.Equal(l.at(upper).cells, l.at(lower).cells))
+	above, below := l.at(upper), l.at(lower)
+	startsBlock := upper == 0 || l.at(upper-1).width != above.width || l.at(upper-1).comment || l.at(upper-1).filled() < 2
+	return above.width == below.width && (l.width > 2 || l.typed < 2 && startsBlock || slices.Equal(above.cells, below.cells))
 }
 
 func (l *layout) rowsAreAlike(i, wordy int) bool {
@@ -171,7 +174,7 @@ func (l *layout) isUnits(i int) bool {
 	for c, cell := range r.cells {
 		typed := c < len(l.kinds) && l.kinds[c].isValue()
 		switch {
-		case r.kinds[c].isValue() && cell != "1":
+		case r.kinds[c].isValue() && (cell != "1" || l.leads(r)):
 			return false
 		case r.kinds[c] == empty, r.kinds[c] == marker, cell == "#":
 		case isUnit(cell):

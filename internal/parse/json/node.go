@@ -7,9 +7,6 @@ import (
 	"arrowfeed/internal/schema"
 )
 
-// absent is the first bound of a cell that a record does not have.
-const absent = cells.Pad - 2
-
 // node is a place in the records: a key, or the elements of an array. It collects a cell for each of its parent's values.
 type node struct {
 	// bounds has a pair for each cell so far. Those that are absent at its end are added later.
@@ -78,7 +75,7 @@ func (n *node) pad(count int) {
 	have := len(n.bounds)
 	n.bounds = slices.Grow(n.bounds, 2*count-have)[:2*count]
 	for rest := n.bounds[have:]; len(rest) >= 2; rest = rest[2:] {
-		rest[0], rest[1] = absent, absent+1
+		rest[0], rest[1] = cells.Absent, cells.Absent+1
 	}
 }
 
@@ -124,7 +121,7 @@ func (n *node) isMap(objects int) bool {
 	for _, member := range n.members {
 		count := 0
 		for i := 0; i < len(member.bounds); i += 2 {
-			if member.bounds[i] != absent {
+			if member.bounds[i] != cells.Absent {
 				count++
 			}
 		}

@@ -22,10 +22,10 @@ type Source struct {
 	parser
 	outline
 	walker
-	settings   settings.Parser
-	limits     settings.Limits
-	stream     *text.Stream
-	blockBytes int
+	settings settings.Parser
+	limits   settings.Limits
+	stream   *text.Stream
+	sizes    cells.Sizes
 
 	root *node
 	// opener is the first byte of a record: { or [, or 0 for records that are single values.
@@ -36,8 +36,8 @@ type Source struct {
 	line, column int64
 }
 
-// NewSource reads JSON from a stream that is at its start. blockBytes is 0 except in tests.
-func NewSource(stream *text.Stream, s settings.Parser, blockBytes int) (*Source, error) {
+// NewSource reads JSON from a stream that is at its start.
+func NewSource(stream *text.Stream, s settings.Parser, sizes cells.Sizes) (*Source, error) {
 	head, err := stream.Peek(cells.SampleBytes)
 	if err != nil {
 		return nil, err
@@ -46,7 +46,7 @@ func NewSource(stream *text.Stream, s settings.Parser, blockBytes int) (*Source,
 	for _, key := range s.RecordsPath {
 		path = append(path, string(key))
 	}
-	src := &Source{settings: s, limits: s.WithDefaults(), stream: stream, blockBytes: cmp.Or(blockBytes, cells.BlockBytes), line: 1, column: 1}
+	src := &Source{settings: s, limits: s.WithDefaults(), stream: stream, sizes: sizes, line: 1, column: 1}
 	src.maxDepth, src.maxColumns = src.limits.MaxDepth, src.limits.MaxColumns
 	src.outline, src.root = outlineOf(head, stream.EOF(), path, src.maxDepth), src.newNode("")
 	return src, nil
@@ -57,9 +57,9 @@ func (s *Source) RecordsPath() []string { return s.path }
 
 // Read implements cells.Source.
 func (s *Source) Read(out *cells.Block) (err error) {
-	b, size := blockIn(out), s.blockBytes
+	b, size := blockIn(out), cmp.Or(s.sizes.Block, cells.BlockBytes)
 	if s.inSample = !s.sampled; s.inSample {
-		size = cells.SampleBytes
+		size = cmp.Or(s.sizes.Sample, cells.SampleBytes)
 	}
 	if b.data, err = s.stream.Window(b.data, size+size/64); err != nil {
 		return err

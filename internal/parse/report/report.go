@@ -75,10 +75,15 @@ func listOf(first []string, count int64) string {
 type Lines struct {
 	Count int64
 	First []int64
+	last  int64
 }
 
-// Add records one line.
+// Add records a line, unless it is the same as the last.
 func (l *Lines) Add(line int64) {
+	if line == l.last {
+		return
+	}
+	l.last = line
 	if l.Count++; len(l.First) < linesListed {
 		l.First = append(slices.Clip(l.First), line)
 	}

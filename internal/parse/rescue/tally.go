@@ -18,6 +18,15 @@ type Row struct {
 	Broken   bool
 }
 
+// Merge adds what another row has to rescue.
+func (r *Row) Merge(other *Row) {
+	r.Misfits, r.Extra, r.Reasons = append(r.Misfits, other.Misfits...), append(r.Extra, other.Extra...), append(r.Reasons, other.Reasons...)
+	if r.Raw != "" && other.Raw != "" {
+		r.Raw += "\n"
+	}
+	r.Raw, r.Broken = r.Raw+other.Raw, r.Broken || other.Broken
+}
+
 // Rows joins a block's issues with its misfits, in order of row. The Row is reused.
 func Rows(block *cells.Block, misfits []Misfit) iter.Seq[*Row] {
 	return func(yield func(*Row) bool) {
@@ -66,7 +75,7 @@ func (t *Tally) Add(row *Row) error {
 	if t.Settings.OnError == "fail" {
 		return &report.Error{Line: row.Line, Cause: explain(&row.Entry), Cure: "correct the file or the parser's settings, or set `on_error` to rescue"}
 	}
-	if t.rescued.Add(row.Line); t.rescued.Count == 1 {
+	if t.rescued.Add(row.Line); t.first == "" {
 		t.first = explain(&row.Entry)
 	}
 	if row.Broken {

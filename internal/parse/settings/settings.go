@@ -65,6 +65,7 @@ type Limits struct {
 	// MaxExpansion is the most that compressed input may grow, as a ratio.
 	MaxExpansion     int      `yaml:"max_expansion,omitempty" json:"max_expansion,omitempty"`
 	MaxWorkbookBytes int64    `yaml:"max_workbook_bytes,omitempty" json:"max_workbook_bytes,omitempty"`
+	MaxPivotBytes    int64    `yaml:"max_pivot_bytes,omitempty" json:"max_pivot_bytes,omitempty"`
 	MaxBrokenRows    *int64   `yaml:"max_broken_rows,omitempty" json:"max_broken_rows,omitempty"`
 	MaxBrokenPercent *float64 `yaml:"max_broken_percent,omitempty" json:"max_broken_percent,omitempty"`
 }
@@ -77,6 +78,7 @@ func (l Limits) WithDefaults() Limits {
 		MaxDepth:         cmp.Or(l.MaxDepth, 64),
 		MaxExpansion:     cmp.Or(l.MaxExpansion, 500),
 		MaxWorkbookBytes: cmp.Or(l.MaxWorkbookBytes, 1<<30),
+		MaxPivotBytes:    cmp.Or(l.MaxPivotBytes, 256<<20),
 		MaxBrokenRows:    cmp.Or(l.MaxBrokenRows, new(int64(100))),
 		MaxBrokenPercent: cmp.Or(l.MaxBrokenPercent, new(5.0)),
 	}

@@ -155,6 +155,7 @@ func (s Parser) validateLimits(p *problems) {
 	p.within("max_depth", int64(s.MaxDepth), 1000)
 	p.within("max_expansion", int64(s.MaxExpansion), 1<<30)
 	p.within("max_workbook_bytes", s.MaxWorkbookBytes, 1<<40)
+	p.within("max_pivot_bytes", s.MaxPivotBytes, 3<<30)
 	limits := s.WithDefaults()
 	p.within("max_broken_rows", *limits.MaxBrokenRows, 1<<62)
 	if percent := *limits.MaxBrokenPercent; !(percent >= 0 && percent <= 100) {

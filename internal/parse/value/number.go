@@ -20,8 +20,8 @@ type Number struct {
 	Plain []byte
 	// Integer says that it has no decimal mark or exponent.
 	Integer bool
-	// Grouped says that it has grouping marks.
-	Grouped bool
+	// Scientific says that it has an exponent.
+	Scientific bool
 	// Identifier says that a number would lose something: leading zeros, or the + of a telephone number.
 	Identifier bool
 }
@@ -59,13 +59,13 @@ func (n *Number) Parse(text []byte, spelling *schema.Spelling) bool {
 	whole := countDigits(text)
 	padded := whole > 1 && text[0] == '0'
 	mayGroup := spelling.Thousands != "" && whole >= 1 && whole <= 3 && text[0] != '0'
-	n.Integer, n.Grouped = true, false
+	n.Integer, n.Scientific = true, false
 	plain, text = append(plain, text[:whole]...), text[whole:]
 	for mayGroup && hasPrefix(text, spelling.Thousands) {
 		if text = text[len(spelling.Thousands):]; countDigits(text) != 3 {
 			return false
 		}
-		plain, text, n.Grouped = append(plain, text[:3]...), text[3:], true
+		plain, text = append(plain, text[:3]...), text[3:]
 	}
 	fraction := 0
 	if len(text) > 0 && hasPrefix(text, spelling.Decimal) {
@@ -80,7 +80,7 @@ func (n *Number) Parse(text []byte, spelling *schema.Spelling) bool {
 		if len(text) == sign || countDigits(text[sign:]) != len(text)-sign {
 			return false
 		}
-		plain, text, n.Integer = append(plain, text...), nil, false
+		plain, text, n.Integer, n.Scientific = append(plain, text...), nil, false, true
 	}
 	n.Plain, n.Identifier = plain, padded || plus && n.Integer && whole >= telephoneDigits
 	return len(text) == 0 && whole+fraction > 0
