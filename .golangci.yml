@@ -27,6 +27,11 @@ linters:
         - github.com/mmcloughlin/avo/build
         - github.com/mmcloughlin/avo/operand
         - github.com/mmcloughlin/avo/reg
+  exclusions:
+    rules:
+      # Only a bare io.EOF is a clean end. A wrapped one is a failure, and errors.Is would hide it.
+      - linters: [errorlint]
+        source: "[!=]= io\\.EOF"
 
 formatters:
   enable: [gofmt]
