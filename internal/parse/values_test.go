@@ -36,7 +36,7 @@ func TestInference(t *testing.T) {
 		typed("floats", "float64", list("1", "-.5", "1e3", "−2.5", "-INF"), list("1.0", "-0.5", "1000.0", "-2.5", "-Infinity"), "none"),
 		typed("markers in a typed column", "int64", list("NA", "4", "n/a", "#N/A", "null", "NaN", "  "), list("∅", "4", "∅", "∅", "∅", "∅", "∅"), "read as null"),
 		typed("markers that are set", "float64", list("1.5", "-999.00", "ERR", "-999"), list("1.5", "∅", "∅", "∅"), "none", "missing=[-999, ERR]"),
-		typed("markers that are set, in text", "string", list("a", "-999.0", "-", "-9"), list("a", "∅", "∅", "-9"), "none", "missing=[-999, '-']"),
+		typed("markers that are set, in text", "string", list("a", "-999.0", "-", "-9"), list("a", "∅", "∅", "-9"), "", "missing=[-999, '-']"),
 		typed("a date that is a marker", "date32", list("2025-01-02", "1900-01-01"), list("2025-01-02", "∅"), "none", "missing=1900-01-01"),
 		typed("grouping", "float64", list(`"1,234.5"`, "7"), list("1234.5", "7.0"), "none"),
 		typed("grouping by points", "int64", list("1.234.567", "1.000"), list("1234567", "1000"), "none"),

@@ -8,7 +8,7 @@ import (
 
 	"arrowfeed/internal/parse/csv"
 	"arrowfeed/internal/parse/settings"
-"arrowfeed/internal/parse/value"
+	"arrowfeed/internal/parse/value"
 )
 
 // candidate is a delimiter, with how much of a table's score it keeps for being usual.
