@@ -29,27 +29,31 @@ type Job struct {
 
 	out     *os.File
 	summary report.Report
+	passes  int
+	// latest is the schema that the file had reached at the batch numbered reached, in an earlier pass.
+	latest  schema.Schema
+	reached int
+	// early reports whether little of the file has been read in this pass.
+	early func() bool
 }
 
 // Run parses the file. The report holds what was learned even if it fails.
 func (j *Job) Run(ctx context.Context) (_ report.Report, err error) {
 	defer func() { err = errors.Join(err, j.closeOutput(err != nil)) }()
-	var final schema.Schema
-	err = j.read(ctx, func(r *parse.Reader) (err error) {
-		if err = j.openOutput(); err != nil {
-			return err
-		}
-		switch {
-		case j.Format != "arrow":
-			return j.writeAsItComes(r)
-		case j.Repeatable && j.canRewind():
-			final, err = j.writeUntilChange(r)
-			return err
-		}
-		return j.writeThroughSpool(r)
-	})
-	if err == nil && final != nil {
-		err = j.read(ctx, func(r *parse.Reader) error { return j.rewrite(r, final) })
+	for again := true; again && err == nil; j.passes++ {
+		err = j.read(ctx, func(r *parse.Reader) (err error) {
+			if err = errors.Join(j.closeOutput(false), j.openOutput()); err != nil {
+				return err
+			}
+			switch again = false; {
+			case j.Format != "arrow":
+				return j.writeAsItComes(r)
+			case j.Repeatable && j.canRewind():
+				again, err = j.writeUntilChange(r)
+				return err
+			}
+			return j.writeThroughSpool(r)
+		})
 	}
 	return j.summary, err
 }
@@ -61,6 +65,7 @@ func (j *Job) read(ctx context.Context, use func(*parse.Reader) error) (err erro
 	}
 	defer func() { err = errors.Join(err, body.Close()) }()
 	metered := &meter{ctx: ctx, src: body}
+	j.early = func() bool { return metered.count.Load() < size/4 }
 	if j.Progress != nil {
 		defer metered.show(j.Progress, size)()
 	}
@@ -90,6 +95,7 @@ func (j *Job) closeOutput(failed bool) error {
 		return nil
 	}
 	err := j.out.Close()
+	j.out = nil
 	if info, statErr := os.Lstat(j.Output); failed && statErr == nil && info.Mode().IsRegular() {
 		err = errors.Join(err, os.Remove(j.Output))
 	}
@@ -164,31 +170,35 @@ func (w *runs) write(batch arrow.Record) (err error) {
 	return w.writer.Write(batch)
 }
 
-// writeUntilChange returns the final schema if the file must be read again to have only that one.
-func (j *Job) writeUntilChange(r *parse.Reader) (final schema.Schema, err error) {
-	runs, changed := &runs{format: j.Format, out: j.out}, false
-	err = each(r, func(batch arrow.Record) error {
-		if changed = changed || runs.writer != nil && !runs.continues(batch); changed {
-			return nil
+var errStartAgain = errors.New("the schema changed")
+
+// writeUntilChange reports whether the schema changed, so that the file must be written again under the new one.
+func (j *Job) writeUntilChange(r *parse.Reader) (again bool, err error) {
+	const earlyRestarts = 4 // after that, one pass looks for all further changes
+	runs, number := &runs{format: j.Format, out: j.out}, 0
+	err = each(r, func(batch arrow.Record) (err error) {
+		if number++; number <= j.reached {
+			if batch, err = conform.Record(batch, j.latest); err != nil {
+				return err
+			}
 		}
-		return runs.write(batch)
+		if again = again || runs.writer != nil && !runs.continues(batch); !again {
+			return runs.write(batch)
+		}
+		if j.latest, j.reached = r.Schema(), number; j.passes < earlyRestarts && j.early() {
+			return errStartAgain
+		}
+		return nil
 	})
 	switch {
+	case again && (err == nil || err == errStartAgain):
+		return true, nil
 	case err != nil:
-		return nil, err
-	case changed:
-		return r.Schema(), nil
+		return false, err
 	case runs.writer == nil:
-		return nil, j.writeAsItComes(r)
+		return false, j.writeAsItComes(r)
 	}
-	return nil, runs.writer.Close()
-}
-
-func (j *Job) rewrite(r *parse.Reader, final schema.Schema) error {
-	if err := errors.Join(j.out.Close(), j.openOutput()); err != nil {
-		return err
-	}
-	return j.writeAll(final, func(use func(arrow.Record) error) error { return each(r, use) })
+	return false, runs.writer.Close()
 }
 
 // writeAll writes batches under one schema.

@@ -27,6 +27,10 @@ type Column struct {
 	// padded cells have blanks around them, which are cut before the fast loops run.
 	padded bool
 
+	numbers simd.Numbers
+	// longTexts says that the last cells averaged over 12 bytes.
+	longTexts bool
+
 	survey
 	temporal
 	nested

@@ -35,13 +35,13 @@ func (c *Column) convertPlainNumbers(src *cells.Column, from, base int) {
 	state := c.state[base:]
 	switch kind := c.field.Type.Kind; {
 	case kind == schema.Int && c.field.Narrow:
-		simd.Ints(c.unpadded(src), from, bareQuote(src), int64Digits, c.values[base:], state)
+		c.numbers.Ints(c.unpadded(src), from, bareQuote(src), math.MaxInt64, c.values[base:], state)
 	case kind == schema.Int:
-		simd.Ints(c.unpadded(src), from, bareQuote(src), simd.ExactDigits, c.values[base:], state)
+		c.numbers.Ints(c.unpadded(src), from, bareQuote(src), 1<<53, c.values[base:], state)
 	case kind == schema.Float && src.Typed:
-		simd.Floats(src, from, 0, '.', c.values[base:], state)
+		c.numbers.Floats(src, from, 0, '.', c.values[base:], state)
 	case kind == schema.Float && len(c.spellings) == 1:
-		simd.Floats(c.unpadded(src), from, src.Quote, c.spellings[0].Decimal[0], c.values[base:], state)
+		c.numbers.Floats(c.unpadded(src), from, src.Quote, c.spellings[0].Decimal[0], c.values[base:], state)
 	default:
 		for i := from; i < src.Len; i++ {
 			state[i] = simd.Left

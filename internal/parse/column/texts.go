@@ -9,7 +9,7 @@ import (
 )
 
 func (c *Column) appendTexts(src *cells.Column, base int) {
-	rules := simd.TextRules{Trim: c.rules.trim && !src.Typed, QuotedOnly: src.Typed && (c.quotedOnly || src.Errors)}
+	rules := simd.TextRules{Trim: c.rules.trim && !src.Typed, QuotedOnly: src.Typed && (c.quotedOnly || src.Errors), Long: c.longTexts}
 	view, ends, state := src, c.offsets[base+1:], c.state[base:]
 	if rules.Trim {
 		view = c.unpadded(src)
@@ -30,6 +30,7 @@ func (c *Column) appendTexts(src *cells.Column, base int) {
 		state[i] = c.appendText(src, i)
 		ends[i] = int32(len(c.text))
 	}
+	c.longTexts = len(c.text) > 12*len(c.state)
 	if c.field.Open && c.empty && slices.Contains(state, simd.Valid) {
 		c.reviewLateValues(src)
 	}

@@ -8,11 +8,13 @@ import (
 
 	"github.com/apache/arrow/go/v17/arrow"
 	"github.com/apache/arrow/go/v17/arrow/array"
+	"github.com/apache/arrow/go/v17/arrow/memory"
 
 	"arrowfeed/internal/parse/cells"
 	"arrowfeed/internal/parse/column"
 	"arrowfeed/internal/parse/rescue"
 	"arrowfeed/internal/parse/settings"
+	"arrowfeed/internal/parse/value"
 	"arrowfeed/internal/render"
 	"arrowfeed/internal/schema"
 )
@@ -92,6 +94,11 @@ func convert(a arrow.Array, to schema.Field) (arrow.ArrayData, []rescue.Misfit, 
 	case to.Type.IsNested():
 		return nulls(to, a.Len()), allMisfit(a, to.Name, "does not fit "+to.Type.String()), nil
 	}
+	if ints, ok := a.(*array.Int64); ok && to.Type.Kind == schema.Float {
+		if data, exact := widenInts(ints); exact {
+			return data, nil, nil
+		}
+	}
 	rules, err := column.NewRules(settings.Parser{Timezone: to.Zone(), Trim: new(false)})
 	if err != nil {
 		return nil, nil, err
@@ -115,6 +122,19 @@ func convert(a arrow.Array, to schema.Field) (arrow.ArrayData, []rescue.Misfit, 
 	src := written.Column(cells.Syntax{Quote: '"'})
 	err = c.Append(&src)
 	return c.Data(), c.Misfits, err
+}
+
+// widenInts is a shortcut for the commonest change of type.
+func widenInts(ints *array.Int64) (_ arrow.ArrayData, exact bool) {
+	own := ints.Data()
+	floats := make([]float64, own.Offset()+own.Len())
+	for i, v := range ints.Int64Values() {
+		if floats[own.Offset()+i] = float64(v); !value.ExactFloat(v) {
+			return nil, false
+		}
+	}
+	parts := []*memory.Buffer{own.Buffers()[0], memory.NewBufferBytes(arrow.GetBytes(floats))}
+	return array.NewData(arrow.PrimitiveTypes.Float64, own.Len(), parts, nil, ints.NullN(), own.Offset()), true
 }
 
 func convertNested(a arrow.Array, to schema.Field, target arrow.DataType) (_ arrow.ArrayData, misfits []rescue.Misfit, err error) {

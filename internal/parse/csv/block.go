@@ -24,13 +24,13 @@ type block struct {
 
 // cursor is the part of a block that starts from zero.
 type cursor struct {
-	at, rows, width int
-	firstLine       int64
-	newline         byte
-	paired          bool
-	crlf, multiline bool
-	oversize        bool
-	disputed        bool // the index and the Splitter may disagree on the next record
+	at, rows, width  int
+	firstLine        int64
+	newline          byte
+	paired           bool
+	crlf, multiline  bool
+	oversize, closed bool
+	disputed         bool // the index and the Splitter may disagree on the next record
 }
 
 var blocks = sync.Pool{New: func() any { return new(block) }}
@@ -56,7 +56,7 @@ func (b *block) reset(s *Source, at int) {
 	b.copies, b.pairs, b.copied, b.lines, b.issues, b.shorts = b.copies[:0], b.pairs[:0], b.copied[:0], b.lines[:0], b.issues[:0], b.shorts[:0]
 }
 
-func (b *block) full() bool { return (b.rows+1)*b.width > cells.MaxCells }
+func (b *block) full() bool { return b.closed || (b.rows+1)*b.width > cells.MaxCells }
 
 // Line implements cells.Memory.
 func (b *block) Line(row int) int64 {

@@ -150,6 +150,9 @@ func (s *Source) take(b *block, limit int) (starved bool) {
 			if step *= 2; !regular {
 				step = b.at - before
 			}
+			if s.sampled && b.rows > 0 && !b.paired {
+				b.closed = true // any further row would cost it its shared index
+			}
 			if regular && b.at > before || b.at >= limit || b.full() || b.oversize {
 				continue
 			}

@@ -89,8 +89,8 @@ func (s Parser) validateDialect(p *problems) {
 			return
 		}
 		switch mark := Mark(*setting); {
-		case len(mark) > 1 || strings.ContainsAny(mark, "\r\n \t"):
-			p.add(key, "%q is not one visible ASCII character; use none to turn it off", mark)
+		case len(mark) > 1 || mark != "" && (mark[0] <= ' ' || strings.ContainsAny(mark, "0123456789+-.")):
+			p.add(key, "%q is not one visible ASCII character that numbers do not use; use none to turn it off", mark)
 		case mark != "" && mark == delimiter.Text:
 			p.add(key, "%q is also the delimiter; choose another character", mark)
 		}

@@ -67,8 +67,12 @@ func runAll(data []byte, length int, values, texts, indexes []byte) {
 	for _, dense := range []bool{true, false} {
 		Scan(data, cells.Pad, cells.Pad+length, &Marks{Delimiter: '1', Newline: '\n', Quote: '"', Dense: dense}, lastOf[uint32](indexes, length+ScanSlack))
 	}
-	Ints(&c, 0, '"', 19, out, state)
-	Floats(&c, 0, '"', '.', out, state)
+	four := c
+	four.Len, four.Stride = 4, 0
+	for lanes := range 3 {
+		(&Numbers{lanes: lanes}).Ints(&four, 0, '"', 1<<62, lastOf[int64](values, 4), lastOf[byte](texts, 4))
+		(&Numbers{lanes: lanes}).Floats(&four, 0, '"', '.', lastOf[int64](values, 4), lastOf[byte](texts, 4))
+	}
 	Bools(&c, 0, '"', out, state)
 	var pattern TimePattern
 	for i := range pattern.At {
@@ -79,6 +83,7 @@ func runAll(data []byte, length int, values, texts, indexes []byte) {
 	times.Convert(&c, 0, out, state)
 	for _, room := range []int{length, length + textSlack - 1, length + textSlack} {
 		text := lastOf[byte](texts, room)[:0]
-		Texts(&c, 0, TextRules{}, &text, []int32{0}, state)
+		Texts(&c, 0, TextRules{Long: length%2 == 0}, &text, []int32{0}, state)
 	}
+	ValidUTF8(data[:len(data)-32], 3)
 }

@@ -11,7 +11,7 @@ var hasAVX2 = cpu.X86.HasAVX2 && cpu.X86.HasBMI1 && cpu.X86.HasBMI2 && cpu.X86.H
 func scanAVX2(data *byte, from, to int, marks *Marks, index *uint32, s *Scanned)
 
 //go:noescape
-func intsAVX2(r *run, out *int64, maxDigits int)
+func intsAVX2(r *run, out *int64, largest int64)
 
 //go:noescape
 func floatsAVX2(r *run, out *int64, decimal int, powers *power)
@@ -20,4 +20,22 @@ func floatsAVX2(r *run, out *int64, decimal int, powers *power)
 func timesAVX2(r *run, out *int64, tables *timeTables) int
 
 //go:noescape
-func textsAVX2(r *run, ends *int32, out *byte, room int, options *textOptions) int
+func ints8AVX2(r *run, out *int64, decimal int) int
+
+//go:noescape
+func ints16AVX2(r *run, out *int64, decimal int) int
+
+//go:noescape
+func floats8AVX2(r *run, out *int64, decimal int) int
+
+//go:noescape
+func floats16AVX2(r *run, out *int64, decimal int) int
+
+//go:noescape
+func texts32AVX2(r *run, ends *int32, out *byte, room int, options *textOptions) int
+
+//go:noescape
+func texts64AVX2(r *run, ends *int32, out *byte, room int, options *textOptions) int
+
+//go:noescape
+func validUTF8AVX2(text *byte, length int) int

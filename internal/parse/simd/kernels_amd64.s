@@ -274,6 +274,1473 @@ partial:
 	BZHIQ R10, R8, R8
 	JMP   list
 
+// func intsAVX2(r *byte, out *int64, largest int64)
+// Requires: AVX, AVX2, BMI2
+TEXT ·intsAVX2(SB), NOSPLIT, $32-24
+	MOVQ         r+0(FP), AX
+	MOVQ         (AX), DX
+	MOVQ         8(AX), BX
+	MOVQ         16(AX), CX
+	MOVQ         CX, (SP)
+	MOVQ         24(AX), SI
+	MOVQ         SI, 8(SP)
+	MOVQ         32(AX), CX
+	MOVQ         CX, 16(SP)
+	MOVQ         40(AX), AX
+	ADDQ         SI, AX
+	NEGQ         SI
+	LEAQ         edge<>+0(SB), CX
+	MOVQ         $0x00000030, DI
+	VMOVQ        DI, X0
+	VPBROADCASTB X0, Y0
+	MOVQ         $0x00000076, DI
+	VMOVQ        DI, X1
+	VPBROADCASTB X1, Y1
+	MOVL         $0x010a010a, DI
+	VMOVD        DI, X2
+	VPBROADCASTD X2, Y2
+	MOVL         $0x00010064, DI
+	VMOVD        DI, X3
+	VPBROADCASTD X3, Y3
+	MOVL         $0x00012710, DI
+	VMOVD        DI, X4
+	VPBROADCASTD X4, Y4
+	MOVQ         out+8(FP), DI
+	MOVQ         8(SP), R8
+	LEAQ         (DI)(R8*8), DI
+	MOVQ         largest+16(FP), R8
+	MOVQ         R8, 24(SP)
+
+cell:
+	MOVL    (BX), R8
+	MOVL    4(BX), R10
+	INCL    R8
+	MOVBLZX (DX)(R8*1), R11
+	CMPQ    R11, 16(SP)
+	JEQ     quoted
+
+unquoted:
+	XORL  R9, R9
+	XORL  R13, R13
+	CMPL  R11, $0x2d
+	SETEQ R9
+	MOVQ  R10, R12
+	SUBQ  R8, R12
+	SETNE R13
+	MOVB  R13, (AX)(SI*1)
+	SUBQ  R9, R12
+
+	// A zero before another digit marks an identifier.
+	ADDQ       R9, R8
+	MOVWLZX    (DX)(R8*1), R11
+	SUBL       $0x00003030, R11
+	RORXL      $0x08, R11, R11
+	CMPL       R11, $0x0a
+	JCS        left
+	CMPQ       R12, $0x0f
+	JHI        long
+	CMPQ       R12, R9
+	JCS        left
+	VMOVDQU    -16(DX)(R10*1), X5
+	VPSUBB     X0, X5, X5
+	VPAND      16(CX)(R12*1), X5, X5
+	VPADDUSB   X1, X5, X6
+	VPMOVMSKB  X6, R8
+	TESTL      R8, R8
+	JNE        left
+	VPMADDUBSW X2, X5, X5
+	VPMADDWD   X3, X5, X5
+	VPACKUSDW  X5, X5, X5
+	VPMADDWD   X4, X5, X5
+	VMOVQ      X5, R8
+	MOVL       R8, R10
+	SHRQ       $0x20, R8
+	IMUL3Q     $0x05f5e100, R10, R10
+	ADDQ       R10, R8
+
+signed:
+	NEGQ R9
+	XORQ R9, R8
+	SUBQ R9, R8
+	MOVQ R8, (DI)(SI*8)
+
+next:
+	ADDQ (SP), BX
+	INCQ SI
+	JNE  cell
+	VZEROUPPER
+	RET
+
+left:
+	MOVB $0x02, (AX)(SI*1)
+	JMP  next
+
+quoted:
+	INCQ    R8
+	DECQ    R10
+	MOVBLZX (DX)(R8*1), R11
+	JMP     unquoted
+
+long:
+	CMPQ         R12, $0x13
+	JHI          left
+	VMOVDQU      -32(DX)(R10*1), Y5
+	VPSUBB       Y0, Y5, Y5
+	VPAND        (CX)(R12*1), Y5, Y5
+	VPADDUSB     Y1, Y5, Y6
+	VPMOVMSKB    Y6, R8
+	TESTL        R8, R8
+	JNE          left
+	VPMADDUBSW   Y2, Y5, Y5
+	VPMADDWD     Y3, Y5, Y5
+	VPACKUSDW    Y5, Y5, Y5
+	VPMADDWD     Y4, Y5, Y5
+	VMOVQ        X5, R10
+	RORXQ        $0x20, R10, R10
+	CMPQ         R10, $0x000003e8
+	JCC          left
+	VEXTRACTI128 $0x01, Y5, X5
+	VMOVQ        X5, R8
+	MOVL         R8, R11
+	SHRQ         $0x20, R8
+	IMUL3Q       $0x05f5e100, R11, R11
+	ADDQ         R11, R8
+	MOVQ         $0x002386f26fc10000, R11
+	IMULQ        R11, R10
+	ADDQ         R10, R8
+	CMPQ         R8, 24(SP)
+	JLS          signed
+	JMP          left
+
+// func floatsAVX2(r *byte, out *int64, decimal int, powers *byte)
+// Requires: AVX, AVX2, BMI, BMI2, CMOV, LZCNT
+TEXT ·floatsAVX2(SB), NOSPLIT, $48-32
+	MOVQ         r+0(FP), DX
+	MOVQ         (DX), AX
+	MOVQ         8(DX), CX
+	MOVQ         16(DX), BX
+	MOVQ         BX, (SP)
+	MOVQ         24(DX), SI
+	MOVQ         SI, 8(SP)
+	MOVQ         32(DX), BX
+	MOVQ         BX, 16(SP)
+	MOVQ         40(DX), BX
+	ADDQ         SI, BX
+	NEGQ         SI
+	LEAQ         edge<>+0(SB), DI
+	MOVQ         $0x00000030, DX
+	VMOVQ        DX, X0
+	VPBROADCASTB X0, Y0
+	MOVQ         $0x00000076, DX
+	VMOVQ        DX, X1
+	VPBROADCASTB X1, Y1
+	MOVL         $0x010a010a, DX
+	VMOVD        DX, X2
+	VPBROADCASTD X2, Y2
+	MOVL         $0x00010064, DX
+	VMOVD        DX, X3
+	VPBROADCASTD X3, Y3
+	MOVL         $0x00012710, DX
+	VMOVD        DX, X4
+	VPBROADCASTD X4, Y4
+	MOVQ         out+8(FP), R8
+	MOVQ         8(SP), DX
+	LEAQ         (R8)(DX*8), R8
+	MOVQ         powers+24(FP), DX
+	MOVQ         DX, 24(SP)
+	MOVQ         decimal+16(FP), DX
+	VMOVQ        DX, X5
+	VPBROADCASTB X5, Y5
+	VPSUBB       Y0, Y5, Y5
+	MOVQ         $0x00000065, DX
+	VMOVQ        DX, X7
+	VPBROADCASTB X7, Y7
+	MOVQ         $0x00000020, DX
+	VMOVQ        DX, X8
+	VPBROADCASTB X8, Y8
+	VPXOR        X6, X6, X6
+	LEAQ         points<>+0(SB), R9
+
+cell:
+	MOVL    (CX), R12
+	MOVL    4(CX), DX
+	INCL    R12
+	MOVBLZX (AX)(R12*1), R13
+	CMPQ    R13, 16(SP)
+	JEQ     quoted
+
+unquoted:
+	XORL  R10, R10
+	XORL  R14, R14
+	CMPL  R13, $0x2d
+	SETEQ R10
+	MOVQ  DX, R11
+	SUBQ  R12, R11
+	SETNE R14
+	MOVB  R14, (BX)(SI*1)
+	SUBQ  R10, R11
+
+	// A zero before another digit marks an identifier.
+	ADDQ    R10, R12
+	MOVWLZX (AX)(R12*1), R13
+	SUBL    $0x00003030, R13
+	RORXL   $0x08, R13, R13
+	CMPL    R13, $0x0a
+	JCS     left
+	CMPQ    R11, $0x0f
+	JHI     long
+
+	// Both the digits and the power of ten are exact, so one division rounds correctly.
+	VMOVDQU    -16(AX)(DX*1), X9
+	VPSUBB     X0, X9, X9
+	VPAND      16(DI)(R11*1), X9, X9
+	VPCMPEQB   X5, X9, X10
+	VPMOVMSKB  X10, R12
+	TZCNTW     R12, R12
+	SHLL       $0x05, R12
+	VPSHUFB    (R9)(R12*1), X9, X9
+	ADDQ       24(R9)(R12*1), R14
+	CMPQ       R11, R14
+	JCS        left
+	VPADDUSB   X1, X9, X10
+	VPMOVMSKB  X10, R13
+	TESTL      R13, R13
+	JNE        scientific
+	VPMADDUBSW X2, X9, X9
+	VPMADDWD   X3, X9, X9
+	VPACKUSDW  X9, X9, X9
+	VPMADDWD   X4, X9, X9
+	VMOVQ      X9, DX
+	MOVL       DX, R11
+	SHRQ       $0x20, DX
+	IMUL3Q     $0x05f5e100, R11, R11
+	ADDQ       R11, DX
+	VCVTSI2SDQ DX, X6, X9
+	VDIVSD     16(R9)(R12*1), X9, X9
+	VMOVQ      X9, DX
+
+signed:
+	SHLQ $0x3f, R10
+	ORQ  R10, DX
+	MOVQ DX, (R8)(SI*8)
+
+next:
+	ADDQ (SP), CX
+	INCQ SI
+	JNE  cell
+	VZEROUPPER
+	RET
+
+left:
+	MOVB $0x02, (BX)(SI*1)
+	JMP  next
+
+quoted:
+	INCQ    R12
+	DECQ    DX
+	MOVBLZX (AX)(R12*1), R13
+	JMP     unquoted
+
+long:
+	CMPQ R11, $0x20
+	JHI  left
+	MOVQ $0x00000000, 32(SP)
+	MOVQ $0x00000000, 40(SP)
+
+mantissa:
+	VMOVDQU   -32(AX)(DX*1), Y9
+	VPSUBB    Y0, Y9, Y9
+	VPAND     (DI)(R11*1), Y9, Y9
+	VPCMPEQB  Y5, Y9, Y10
+	VPMOVMSKB Y10, R12
+	LZCNTL    R12, R12
+	JCS       noPoint
+
+	// Close the point's gap with the same text loaded one byte earlier.
+	MOVQ      R11, R13
+	DECQ      R13
+	JEQ       left
+	VMOVDQU   -33(AX)(DX*1), Y10
+	VPSUBB    Y0, Y10, Y10
+	VPAND     (DI)(R13*1), Y10, Y10
+	VMOVDQU   (DI)(R12*1), Y11
+	VPBLENDVB Y11, Y9, Y10, Y9
+
+digits:
+	VPADDUSB     Y1, Y9, Y10
+	VPMOVMSKB    Y10, R13
+	TESTL        R13, R13
+	JNE          notDigits
+	VPMADDUBSW   Y2, Y9, Y9
+	VPMADDWD     Y3, Y9, Y9
+	VPACKUSDW    Y9, Y9, Y9
+	VPMADDWD     Y4, Y9, Y9
+	VMOVQ        X9, R11
+	RORXQ        $0x20, R11, R11
+	CMPQ         R11, $0x000003e8
+	JCC          left
+	VEXTRACTI128 $0x01, Y9, X9
+	VMOVQ        X9, DX
+	MOVL         DX, R13
+	SHRQ         $0x20, DX
+	IMUL3Q       $0x05f5e100, R13, R13
+	ADDQ         R13, DX
+	MOVQ         $0x002386f26fc10000, R13
+	IMULQ        R13, R11
+	ADDQ         R11, DX
+	TESTQ        DX, DX
+	JEQ          signed
+	MOVQ         32(SP), R11
+	SUBQ         R12, R11
+	ADDQ         $0x0000012c, R11
+	CMPQ         R11, $0x00000244
+	JCC          left
+	SHLQ         $0x04, R11
+	ADDQ         24(SP), R11
+	LZCNTQ       DX, R12
+	SHLXQ        R12, DX, DX
+	MULXQ        (R11), DX, R13
+	MOVQ         8(R11), DX
+	SUBQ         R12, DX
+	LZCNTQ       R13, R12
+	SHLXQ        R12, R13, R13
+	SUBQ         R12, DX
+	INCQ         DX
+	LEAL         -1020(R13), R12
+	ANDL         $0x000007ff, R12
+	CMPL         R12, $0x04
+	JLS          left
+	SHLQ         $0x34, DX
+	SHRQ         $0x0b, R13
+	ADCQ         R13, DX
+	JMP          signed
+
+noPoint:
+	XORL R12, R12
+	CMPQ 40(SP), $0x00
+	JNE  digits
+
+notDigits:
+	CMPQ 40(SP), $0x00
+	JNE  left
+
+scientific:
+	VPOR      -32(AX)(DX*1), Y8, Y9
+	VPCMPEQB  Y7, Y9, Y9
+	VPMOVMSKB Y9, R12
+	LZCNTL    R12, R12
+	SUBQ      R12, R11
+	DECQ      R11
+	JLE       left
+	MOVQ      DX, R13
+	SUBQ      R12, R13
+	LEAQ      -1(R13), DX
+
+	// Plus and minus differ in one bit, once the code of plus is taken away.
+	MOVBLZX (AX)(R13*1), R15
+	SUBL    $0x2b, R15
+	TESTL   $0xfffffffd, R15
+	JNE     unsignedExponent
+	INCQ    R13
+	DECQ    R12
+
+unsignedExponent:
+	LEAQ -1(R12), R15
+	CMPQ R15, $0x03
+	JCC  left
+	XORL R14, R14
+
+exponentDigit:
+	MOVBLZX (AX)(R13*1), R15
+	SUBL    $0x30, R15
+	CMPL    R15, $0x09
+	JHI     left
+	LEAQ    (R14)(R14*4), R14
+	LEAQ    (R15)(R14*2), R14
+	INCQ    R13
+	DECQ    R12
+	JNE     exponentDigit
+	MOVQ    R14, R15
+	NEGQ    R15
+	CMPB    1(AX)(DX*1), $0x2d
+	CMOVQEQ R15, R14
+	MOVQ    R14, 32(SP)
+	MOVQ    $0x00000001, 40(SP)
+	JMP     mantissa
+
+// func ints8AVX2(r *byte, out *int64, decimal int) int
+// Requires: AVX, AVX2
+TEXT ·ints8AVX2(SB), NOSPLIT, $24-32
+	MOVQ r+0(FP), AX
+	MOVQ (AX), DX
+	MOVQ 8(AX), BX
+	MOVQ 16(AX), CX
+	MOVQ CX, (SP)
+	MOVQ 24(AX), SI
+	MOVQ SI, 8(SP)
+	MOVQ 32(AX), CX
+	MOVQ CX, 16(SP)
+	MOVQ 40(AX), AX
+	ADDQ SI, AX
+	NEGQ SI
+	MOVQ out+8(FP), CX
+	MOVQ 8(SP), DI
+	LEAQ (CX)(DI*8), CX
+	MOVQ (SP), DI
+	LEAQ (DI)(DI*2), R8
+	LEAQ ints8AVX2States<>+0(SB), R9
+
+	// If the first cell is quoted, all must be.
+	MOVQ         16(SP), R11
+	MOVL         (BX), R12
+	MOVBLZX      1(DX)(R12*1), R12
+	XORL         R10, R10
+	CMPQ         R12, R11
+	SETEQ        R10
+	SUBQ         R10, DX
+	LEAQ         1(R10)(R10*1), R12
+	VMOVQ        R12, X0
+	VPBROADCASTQ X0, Y0
+	JMP          test
+
+four:
+	TESTQ R10, R10
+	JNE   quoted
+
+inside:
+	VPBROADCASTQ (BX), Y1
+	VPBROADCASTQ (BX)(DI*1), Y2
+	VPBLENDD     $0x0c, Y2, Y1, Y1
+	VPBROADCASTQ (BX)(DI*2), Y2
+	VPBLENDD     $0x30, Y2, Y1, Y1
+	VPBROADCASTQ (BX)(R8*1), Y2
+	VPBLENDD     $0xc0, Y2, Y1, Y1
+	VPSRLQ       $0x20, Y1, Y2
+	VPSUBD       Y1, Y2, Y1
+	VPSUBD       Y0, Y1, Y1
+	VPMINUD      constant0<>+0(SB), Y1, Y1
+	MOVL         4(BX), R12
+	MOVL         4(BX)(DI*1), R13
+	MOVL         4(BX)(DI*2), R14
+	MOVL         4(BX)(R8*1), R15
+	VPBROADCASTQ -8(DX)(R12*1), Y2
+	VPBROADCASTQ -8(DX)(R13*1), Y3
+	VPBLENDD     $0x0c, Y3, Y2, Y2
+	VPBROADCASTQ -8(DX)(R14*1), Y3
+	VPBLENDD     $0x30, Y3, Y2, Y2
+	VPBROADCASTQ -8(DX)(R15*1), Y3
+	VPBLENDD     $0xc0, Y3, Y2, Y2
+	VPSHUFB      constant1<>+0(SB), Y1, Y3
+	VPCMPGTB     constant2<>+0(SB), Y3, Y4
+	VPCMPEQB     constant3<>+0(SB), Y3, Y3
+	VPCMPEQB     constant4<>+0(SB), Y2, Y5
+	VPAND        Y3, Y5, Y3
+	VPXOR        Y3, Y4, Y4
+	VPSUBB       constant5<>+0(SB), Y2, Y5
+	VPAND        Y4, Y5, Y5
+
+	// A zero before another digit marks an identifier.
+	VPCMPEQB   constant5<>+0(SB), Y2, Y2
+	VPSLLQ     $0x08, Y4, Y6
+	VPANDN     Y4, Y6, Y4
+	VPAND      Y2, Y4, Y2
+	VPSLLQ     $0x08, Y2, Y2
+	VPAND      constant6<>+0(SB), Y3, Y4
+	VPOR       Y2, Y4, Y2
+	VPADDUSB   constant7<>+0(SB), Y5, Y4
+	VPOR       Y2, Y4, Y2
+	VPMADDUBSW constant9<>+0(SB), Y5, Y4
+	VPMADDWD   constant8<>+0(SB), Y4, Y4
+	VPCMPGTD   constant10<>+0(SB), Y1, Y5
+	VPOR       Y2, Y5, Y2
+	VPMOVMSKB  Y2, R12
+	TESTL      R12, R12
+	JNE        stop
+	VPMULUDQ   constant11<>+0(SB), Y4, Y2
+	VPSRLQ     $0x20, Y4, Y4
+	VPADDQ     Y2, Y4, Y2
+	VPCMPEQQ   constant12<>+0(SB), Y3, Y3
+	VPXOR      Y3, Y2, Y2
+	VPSUBQ     Y2, Y3, Y2
+	VMOVDQU    Y2, (CX)(SI*8)
+	VPCMPGTQ   constant12<>+0(SB), Y1, Y1
+	VMOVMSKPD  Y1, R12
+	MOVL       (R9)(R12*4), R12
+	MOVL       R12, (AX)(SI*1)
+	LEAQ       (BX)(DI*4), BX
+	ADDQ       $0x04, SI
+
+test:
+	CMPQ SI, $-4
+	JLE  four
+
+stop:
+	ADDQ 8(SP), SI
+	MOVQ SI, ret+24(FP)
+	VZEROUPPER
+	RET
+
+quoted:
+	MOVL (BX), R12
+	CMPB 2(DX)(R12*1), R11
+	JNE  stop
+	MOVL (BX)(DI*1), R12
+	CMPB 2(DX)(R12*1), R11
+	JNE  stop
+	MOVL (BX)(DI*2), R12
+	CMPB 2(DX)(R12*1), R11
+	JNE  stop
+	MOVL (BX)(R8*1), R12
+	CMPB 2(DX)(R12*1), R11
+	JNE  stop
+	JMP  inside
+
+// func ints16AVX2(r *byte, out *int64, decimal int) int
+// Requires: AVX, AVX2
+TEXT ·ints16AVX2(SB), NOSPLIT, $24-32
+	MOVQ r+0(FP), AX
+	MOVQ (AX), DX
+	MOVQ 8(AX), BX
+	MOVQ 16(AX), CX
+	MOVQ CX, (SP)
+	MOVQ 24(AX), SI
+	MOVQ SI, 8(SP)
+	MOVQ 32(AX), CX
+	MOVQ CX, 16(SP)
+	MOVQ 40(AX), AX
+	ADDQ SI, AX
+	NEGQ SI
+	MOVQ out+8(FP), CX
+	MOVQ 8(SP), DI
+	LEAQ (CX)(DI*8), CX
+	MOVQ (SP), DI
+	LEAQ (DI)(DI*2), R8
+	LEAQ ints16AVX2States<>+0(SB), R9
+
+	// If the first cell is quoted, all must be.
+	MOVQ         16(SP), R11
+	MOVL         (BX), R12
+	MOVBLZX      1(DX)(R12*1), R12
+	XORL         R10, R10
+	CMPQ         R12, R11
+	SETEQ        R10
+	SUBQ         R10, DX
+	LEAQ         1(R10)(R10*1), R12
+	VMOVQ        R12, X0
+	VPBROADCASTQ X0, Y0
+	JMP          test
+
+four:
+	TESTQ R10, R10
+	JNE   quoted
+
+inside:
+	VPBROADCASTQ   (BX), Y1
+	VPBROADCASTQ   (BX)(DI*1), Y2
+	VPBLENDD       $0x0c, Y2, Y1, Y1
+	VPBROADCASTQ   (BX)(DI*2), Y2
+	VPBLENDD       $0x30, Y2, Y1, Y1
+	VPBROADCASTQ   (BX)(R8*1), Y2
+	VPBLENDD       $0xc0, Y2, Y1, Y1
+	VPSRLQ         $0x20, Y1, Y2
+	VPSUBD         Y1, Y2, Y1
+	VPSUBD         Y0, Y1, Y1
+	VPMINUD        constant0<>+0(SB), Y1, Y1
+	MOVL           4(BX), R12
+	MOVL           4(BX)(DI*1), R13
+	MOVL           4(BX)(DI*2), R14
+	MOVL           4(BX)(R8*1), R15
+	VBROADCASTI128 -16(DX)(R12*1), Y2
+	VINSERTI128    $0x01, -16(DX)(R14*1), Y2, Y2
+	VPSHUFB        constant12<>+0(SB), Y1, Y3
+	VPCMPGTB       constant13<>+0(SB), Y3, Y4
+	VPCMPEQB       constant14<>+0(SB), Y3, Y3
+	VPCMPEQB       constant4<>+0(SB), Y2, Y5
+	VPAND          Y3, Y5, Y3
+	VPXOR          Y3, Y4, Y4
+	VPSUBB         constant5<>+0(SB), Y2, Y5
+	VPAND          Y4, Y5, Y5
+
+	// A zero before another digit marks an identifier.
+	VPCMPEQB       constant5<>+0(SB), Y2, Y2
+	VPSLLDQ        $0x01, Y4, Y6
+	VPANDN         Y4, Y6, Y4
+	VPAND          Y2, Y4, Y2
+	VPSLLDQ        $0x01, Y2, Y2
+	VPAND          constant15<>+0(SB), Y3, Y4
+	VPOR           Y2, Y4, Y2
+	VPADDUSB       constant7<>+0(SB), Y5, Y4
+	VPOR           Y2, Y4, Y2
+	VPMADDUBSW     constant9<>+0(SB), Y5, Y4
+	VPMADDWD       constant8<>+0(SB), Y4, Y4
+	VBROADCASTI128 -16(DX)(R13*1), Y5
+	VINSERTI128    $0x01, -16(DX)(R15*1), Y5, Y5
+	VPSHUFB        constant16<>+0(SB), Y1, Y6
+	VPCMPGTB       constant13<>+0(SB), Y6, Y7
+	VPCMPEQB       constant14<>+0(SB), Y6, Y6
+	VPCMPEQB       constant4<>+0(SB), Y5, Y8
+	VPAND          Y6, Y8, Y6
+	VPXOR          Y6, Y7, Y7
+	VPSUBB         constant5<>+0(SB), Y5, Y8
+	VPAND          Y7, Y8, Y8
+
+	// A zero before another digit marks an identifier.
+	VPCMPEQB   constant5<>+0(SB), Y5, Y5
+	VPSLLDQ    $0x01, Y7, Y9
+	VPANDN     Y7, Y9, Y7
+	VPAND      Y5, Y7, Y5
+	VPSLLDQ    $0x01, Y5, Y5
+	VPAND      constant15<>+0(SB), Y6, Y7
+	VPOR       Y5, Y7, Y5
+	VPADDUSB   constant7<>+0(SB), Y8, Y7
+	VPOR       Y5, Y7, Y5
+	VPMADDUBSW constant9<>+0(SB), Y8, Y7
+	VPMADDWD   constant8<>+0(SB), Y7, Y7
+	VPOR       Y2, Y5, Y2
+	VPACKUSDW  Y7, Y4, Y4
+	VPMADDWD   constant17<>+0(SB), Y4, Y4
+	VPACKSSWB  Y6, Y3, Y3
+	VPCMPGTD   constant18<>+0(SB), Y1, Y5
+	VPOR       Y2, Y5, Y2
+	VPMOVMSKB  Y2, R12
+	TESTL      R12, R12
+	JNE        stop
+	VPMULUDQ   constant19<>+0(SB), Y4, Y2
+	VPSRLQ     $0x20, Y4, Y4
+	VPADDQ     Y2, Y4, Y2
+	VPCMPEQQ   constant12<>+0(SB), Y3, Y3
+	VPXOR      Y3, Y2, Y2
+	VPSUBQ     Y2, Y3, Y2
+	VMOVDQU    Y2, (CX)(SI*8)
+	VPCMPGTQ   constant12<>+0(SB), Y1, Y1
+	VMOVMSKPD  Y1, R12
+	MOVL       (R9)(R12*4), R12
+	MOVL       R12, (AX)(SI*1)
+	LEAQ       (BX)(DI*4), BX
+	ADDQ       $0x04, SI
+
+test:
+	CMPQ SI, $-4
+	JLE  four
+
+stop:
+	ADDQ 8(SP), SI
+	MOVQ SI, ret+24(FP)
+	VZEROUPPER
+	RET
+
+quoted:
+	MOVL (BX), R12
+	CMPB 2(DX)(R12*1), R11
+	JNE  stop
+	MOVL (BX)(DI*1), R12
+	CMPB 2(DX)(R12*1), R11
+	JNE  stop
+	MOVL (BX)(DI*2), R12
+	CMPB 2(DX)(R12*1), R11
+	JNE  stop
+	MOVL (BX)(R8*1), R12
+	CMPB 2(DX)(R12*1), R11
+	JNE  stop
+	JMP  inside
+
+// func floats8AVX2(r *byte, out *int64, decimal int) int
+// Requires: AVX, AVX2
+TEXT ·floats8AVX2(SB), NOSPLIT, $24-32
+	MOVQ         r+0(FP), AX
+	MOVQ         (AX), DX
+	MOVQ         8(AX), BX
+	MOVQ         16(AX), CX
+	MOVQ         CX, (SP)
+	MOVQ         24(AX), SI
+	MOVQ         SI, 8(SP)
+	MOVQ         32(AX), CX
+	MOVQ         CX, 16(SP)
+	MOVQ         40(AX), AX
+	ADDQ         SI, AX
+	NEGQ         SI
+	MOVQ         out+8(FP), CX
+	MOVQ         8(SP), DI
+	LEAQ         (CX)(DI*8), CX
+	MOVQ         (SP), DI
+	LEAQ         (DI)(DI*2), R8
+	LEAQ         floats8AVX2States<>+0(SB), R9
+	MOVQ         decimal+16(FP), R10
+	VMOVQ        R10, X0
+	VPBROADCASTB X0, Y0
+	VPSUBB       constant5<>+0(SB), Y0, Y0
+
+	// If the first cell is quoted, all must be.
+	MOVQ         16(SP), R11
+	MOVL         (BX), R12
+	MOVBLZX      1(DX)(R12*1), R12
+	XORL         R10, R10
+	CMPQ         R12, R11
+	SETEQ        R10
+	SUBQ         R10, DX
+	LEAQ         1(R10)(R10*1), R12
+	VMOVQ        R12, X1
+	VPBROADCASTQ X1, Y1
+	JMP          test
+
+four:
+	TESTQ R10, R10
+	JNE   quoted
+
+inside:
+	VPBROADCASTQ (BX), Y2
+	VPBROADCASTQ (BX)(DI*1), Y3
+	VPBLENDD     $0x0c, Y3, Y2, Y2
+	VPBROADCASTQ (BX)(DI*2), Y3
+	VPBLENDD     $0x30, Y3, Y2, Y2
+	VPBROADCASTQ (BX)(R8*1), Y3
+	VPBLENDD     $0xc0, Y3, Y2, Y2
+	VPSRLQ       $0x20, Y2, Y3
+	VPSUBD       Y2, Y3, Y2
+	VPSUBD       Y1, Y2, Y2
+	VPMINUD      constant0<>+0(SB), Y2, Y2
+	MOVL         4(BX), R12
+	MOVL         4(BX)(DI*1), R13
+	MOVL         4(BX)(DI*2), R14
+	MOVL         4(BX)(R8*1), R15
+	VPBROADCASTQ -8(DX)(R12*1), Y3
+	VPBROADCASTQ -8(DX)(R13*1), Y4
+	VPBLENDD     $0x0c, Y4, Y3, Y3
+	VPBROADCASTQ -8(DX)(R14*1), Y4
+	VPBLENDD     $0x30, Y4, Y3, Y3
+	VPBROADCASTQ -8(DX)(R15*1), Y4
+	VPBLENDD     $0xc0, Y4, Y3, Y3
+	VPSHUFB      constant1<>+0(SB), Y2, Y4
+	VPCMPGTB     constant2<>+0(SB), Y4, Y5
+	VPCMPEQB     constant3<>+0(SB), Y4, Y4
+	VPCMPEQB     constant4<>+0(SB), Y3, Y6
+	VPAND        Y4, Y6, Y4
+	VPXOR        Y4, Y5, Y5
+	VPSUBB       constant5<>+0(SB), Y3, Y6
+	VPAND        Y5, Y6, Y6
+
+	// A zero before another digit marks an identifier.
+	VPCMPEQB   constant5<>+0(SB), Y3, Y3
+	VPSLLQ     $0x08, Y5, Y7
+	VPANDN     Y5, Y7, Y5
+	VPAND      Y3, Y5, Y3
+	VPSLLQ     $0x08, Y3, Y3
+	VPCMPEQB   Y0, Y6, Y5
+	VPANDN     Y3, Y5, Y3
+	VPOR       Y5, Y4, Y7
+	VPAND      constant20<>+0(SB), Y5, Y5
+	VPSADBW    constant12<>+0(SB), Y5, Y5
+	VPSHUFB    constant1<>+0(SB), Y5, Y8
+	VPCMPGTB   constant21<>+0(SB), Y8, Y8
+	VPSLLQ     $0x08, Y6, Y9
+	VPBLENDVB  Y8, Y9, Y6, Y6
+	VPAND      constant6<>+0(SB), Y7, Y7
+	VPOR       Y3, Y7, Y3
+	VPADDUSB   constant7<>+0(SB), Y6, Y7
+	VPOR       Y3, Y7, Y3
+	VPMADDUBSW constant9<>+0(SB), Y6, Y6
+	VPMADDWD   constant8<>+0(SB), Y6, Y6
+	VPCMPGTD   constant10<>+0(SB), Y2, Y7
+	VPOR       Y3, Y7, Y3
+	VPMOVMSKB  Y3, R12
+	TESTL      R12, R12
+	JNE        stop
+	VPMULUDQ   constant11<>+0(SB), Y6, Y3
+	VPSRLQ     $0x20, Y6, Y6
+	VPADDQ     Y3, Y6, Y3
+	VPCMPEQQ   constant12<>+0(SB), Y4, Y4
+	VMOVDQU    constant12<>+0(SB), Y6
+	VPSUBQ     Y5, Y6, Y5
+	VPAND      constant22<>+0(SB), Y5, Y5
+	VMOVDQU    constant23<>+0(SB), Y6
+	VPERMD     constant24<>+0(SB), Y5, Y5
+	VPMULUDQ   Y6, Y5, Y5
+	VPANDN     constant6<>+0(SB), Y4, Y4
+	VPOR       constant25<>+0(SB), Y5, Y5
+	VSUBPD     constant25<>+0(SB), Y5, Y5
+	VPOR       constant25<>+0(SB), Y3, Y3
+	VSUBPD     constant25<>+0(SB), Y3, Y3
+	VDIVPD     Y5, Y3, Y3
+	VPOR       Y4, Y3, Y3
+	VMOVDQU    Y3, (CX)(SI*8)
+	VPCMPGTQ   constant12<>+0(SB), Y2, Y2
+	VMOVMSKPD  Y2, R12
+	MOVL       (R9)(R12*4), R12
+	MOVL       R12, (AX)(SI*1)
+	LEAQ       (BX)(DI*4), BX
+	ADDQ       $0x04, SI
+
+test:
+	CMPQ SI, $-4
+	JLE  four
+
+stop:
+	ADDQ 8(SP), SI
+	MOVQ SI, ret+24(FP)
+	VZEROUPPER
+	RET
+
+quoted:
+	MOVL (BX), R12
+	CMPB 2(DX)(R12*1), R11
+	JNE  stop
+	MOVL (BX)(DI*1), R12
+	CMPB 2(DX)(R12*1), R11
+	JNE  stop
+	MOVL (BX)(DI*2), R12
+	CMPB 2(DX)(R12*1), R11
+	JNE  stop
+	MOVL (BX)(R8*1), R12
+	CMPB 2(DX)(R12*1), R11
+	JNE  stop
+	JMP  inside
+
+// func floats16AVX2(r *byte, out *int64, decimal int) int
+// Requires: AVX, AVX2
+TEXT ·floats16AVX2(SB), NOSPLIT, $24-32
+	MOVQ         r+0(FP), AX
+	MOVQ         (AX), DX
+	MOVQ         8(AX), BX
+	MOVQ         16(AX), CX
+	MOVQ         CX, (SP)
+	MOVQ         24(AX), SI
+	MOVQ         SI, 8(SP)
+	MOVQ         32(AX), CX
+	MOVQ         CX, 16(SP)
+	MOVQ         40(AX), AX
+	ADDQ         SI, AX
+	NEGQ         SI
+	MOVQ         out+8(FP), CX
+	MOVQ         8(SP), DI
+	LEAQ         (CX)(DI*8), CX
+	MOVQ         (SP), DI
+	LEAQ         (DI)(DI*2), R8
+	LEAQ         floats16AVX2States<>+0(SB), R9
+	MOVQ         decimal+16(FP), R10
+	VMOVQ        R10, X0
+	VPBROADCASTB X0, Y0
+	VPSUBB       constant5<>+0(SB), Y0, Y0
+
+	// If the first cell is quoted, all must be.
+	MOVQ         16(SP), R11
+	MOVL         (BX), R12
+	MOVBLZX      1(DX)(R12*1), R12
+	XORL         R10, R10
+	CMPQ         R12, R11
+	SETEQ        R10
+	SUBQ         R10, DX
+	LEAQ         1(R10)(R10*1), R12
+	VMOVQ        R12, X1
+	VPBROADCASTQ X1, Y1
+	JMP          test
+
+four:
+	TESTQ R10, R10
+	JNE   quoted
+
+inside:
+	VPBROADCASTQ   (BX), Y2
+	VPBROADCASTQ   (BX)(DI*1), Y3
+	VPBLENDD       $0x0c, Y3, Y2, Y2
+	VPBROADCASTQ   (BX)(DI*2), Y3
+	VPBLENDD       $0x30, Y3, Y2, Y2
+	VPBROADCASTQ   (BX)(R8*1), Y3
+	VPBLENDD       $0xc0, Y3, Y2, Y2
+	VPSRLQ         $0x20, Y2, Y3
+	VPSUBD         Y2, Y3, Y2
+	VPSUBD         Y1, Y2, Y2
+	VPMINUD        constant0<>+0(SB), Y2, Y2
+	MOVL           4(BX), R12
+	MOVL           4(BX)(DI*1), R13
+	MOVL           4(BX)(DI*2), R14
+	MOVL           4(BX)(R8*1), R15
+	VBROADCASTI128 -16(DX)(R12*1), Y3
+	VINSERTI128    $0x01, -16(DX)(R14*1), Y3, Y3
+	VPSHUFB        constant12<>+0(SB), Y2, Y4
+	VPCMPGTB       constant13<>+0(SB), Y4, Y5
+	VPCMPEQB       constant14<>+0(SB), Y4, Y4
+	VPCMPEQB       constant4<>+0(SB), Y3, Y6
+	VPAND          Y4, Y6, Y4
+	VPXOR          Y4, Y5, Y5
+	VPSUBB         constant5<>+0(SB), Y3, Y6
+	VPAND          Y5, Y6, Y6
+
+	// A zero before another digit marks an identifier.
+	VPCMPEQB       constant5<>+0(SB), Y3, Y3
+	VPSLLDQ        $0x01, Y5, Y7
+	VPANDN         Y5, Y7, Y5
+	VPAND          Y3, Y5, Y3
+	VPSLLDQ        $0x01, Y3, Y3
+	VPCMPEQB       Y0, Y6, Y5
+	VPANDN         Y3, Y5, Y3
+	VPOR           Y5, Y4, Y7
+	VPAND          constant26<>+0(SB), Y5, Y5
+	VPSADBW        constant12<>+0(SB), Y5, Y5
+	VPSHUFD        $0x4e, Y5, Y8
+	VPADDQ         Y8, Y5, Y5
+	VPSHUFB        constant1<>+0(SB), Y5, Y8
+	VPCMPGTB       constant27<>+0(SB), Y8, Y8
+	VPSLLDQ        $0x01, Y6, Y9
+	VPBLENDVB      Y8, Y9, Y6, Y6
+	VPAND          constant15<>+0(SB), Y7, Y7
+	VPOR           Y3, Y7, Y3
+	VPADDUSB       constant7<>+0(SB), Y6, Y7
+	VPOR           Y3, Y7, Y3
+	VPMADDUBSW     constant9<>+0(SB), Y6, Y6
+	VPMADDWD       constant8<>+0(SB), Y6, Y6
+	VBROADCASTI128 -16(DX)(R13*1), Y7
+	VINSERTI128    $0x01, -16(DX)(R15*1), Y7, Y7
+	VPSHUFB        constant16<>+0(SB), Y2, Y8
+	VPCMPGTB       constant13<>+0(SB), Y8, Y9
+	VPCMPEQB       constant14<>+0(SB), Y8, Y8
+	VPCMPEQB       constant4<>+0(SB), Y7, Y10
+	VPAND          Y8, Y10, Y8
+	VPXOR          Y8, Y9, Y9
+	VPSUBB         constant5<>+0(SB), Y7, Y10
+	VPAND          Y9, Y10, Y10
+
+	// A zero before another digit marks an identifier.
+	VPCMPEQB    constant5<>+0(SB), Y7, Y7
+	VPSLLDQ     $0x01, Y9, Y11
+	VPANDN      Y9, Y11, Y9
+	VPAND       Y7, Y9, Y7
+	VPSLLDQ     $0x01, Y7, Y7
+	VPCMPEQB    Y0, Y10, Y9
+	VPANDN      Y7, Y9, Y7
+	VPOR        Y9, Y8, Y11
+	VPAND       constant26<>+0(SB), Y9, Y9
+	VPSADBW     constant12<>+0(SB), Y9, Y9
+	VPSHUFD     $0x4e, Y9, Y12
+	VPADDQ      Y12, Y9, Y9
+	VPSHUFB     constant1<>+0(SB), Y9, Y12
+	VPCMPGTB    constant27<>+0(SB), Y12, Y12
+	VPSLLDQ     $0x01, Y10, Y13
+	VPBLENDVB   Y12, Y13, Y10, Y10
+	VPAND       constant15<>+0(SB), Y11, Y11
+	VPOR        Y7, Y11, Y7
+	VPADDUSB    constant7<>+0(SB), Y10, Y11
+	VPOR        Y7, Y11, Y7
+	VPMADDUBSW  constant9<>+0(SB), Y10, Y10
+	VPMADDWD    constant8<>+0(SB), Y10, Y10
+	VPOR        Y3, Y7, Y3
+	VPACKUSDW   Y10, Y6, Y6
+	VPMADDWD    constant17<>+0(SB), Y6, Y6
+	VPACKSSWB   Y8, Y4, Y4
+	VPUNPCKLQDQ Y9, Y5, Y5
+	VPCMPGTD    constant18<>+0(SB), Y2, Y7
+	VPOR        Y3, Y7, Y3
+	VPMOVMSKB   Y3, R12
+	TESTL       R12, R12
+	JNE         stop
+	VPMULUDQ    constant19<>+0(SB), Y6, Y3
+	VPSRLQ      $0x20, Y6, Y6
+	VPADDQ      Y3, Y6, Y3
+	VPCMPEQQ    constant12<>+0(SB), Y4, Y4
+	VMOVDQU     constant12<>+0(SB), Y6
+	VPSUBQ      Y5, Y6, Y5
+	VPAND       constant18<>+0(SB), Y5, Y5
+	VMOVDQU     constant23<>+0(SB), Y6
+	VPCMPGTQ    constant22<>+0(SB), Y5, Y7
+	VPBLENDVB   Y7, constant19<>+0(SB), Y6, Y6
+	VPERMD      constant24<>+0(SB), Y5, Y5
+	VPMULUDQ    Y6, Y5, Y5
+	VPANDN      constant6<>+0(SB), Y4, Y4
+	VPOR        constant25<>+0(SB), Y5, Y5
+	VSUBPD      constant25<>+0(SB), Y5, Y5
+	VPOR        constant25<>+0(SB), Y3, Y3
+	VSUBPD      constant25<>+0(SB), Y3, Y3
+	VDIVPD      Y5, Y3, Y3
+	VPOR        Y4, Y3, Y3
+	VMOVDQU     Y3, (CX)(SI*8)
+	VPCMPGTQ    constant12<>+0(SB), Y2, Y2
+	VMOVMSKPD   Y2, R12
+	MOVL        (R9)(R12*4), R12
+	MOVL        R12, (AX)(SI*1)
+	LEAQ        (BX)(DI*4), BX
+	ADDQ        $0x04, SI
+
+test:
+	CMPQ SI, $-4
+	JLE  four
+
+stop:
+	ADDQ 8(SP), SI
+	MOVQ SI, ret+24(FP)
+	VZEROUPPER
+	RET
+
+quoted:
+	MOVL (BX), R12
+	CMPB 2(DX)(R12*1), R11
+	JNE  stop
+	MOVL (BX)(DI*1), R12
+	CMPB 2(DX)(R12*1), R11
+	JNE  stop
+	MOVL (BX)(DI*2), R12
+	CMPB 2(DX)(R12*1), R11
+	JNE  stop
+	MOVL (BX)(R8*1), R12
+	CMPB 2(DX)(R12*1), R11
+	JNE  stop
+	JMP  inside
+
+// func texts32AVX2(r *byte, ends *int32, out *byte, room int, options *byte) int
+// Requires: AVX, AVX2, BMI, BMI2
+TEXT ·texts32AVX2(SB), NOSPLIT, $56-48
+	MOVQ         r+0(FP), AX
+	MOVQ         (AX), DX
+	MOVQ         8(AX), BX
+	MOVQ         16(AX), CX
+	MOVQ         CX, (SP)
+	MOVQ         24(AX), SI
+	MOVQ         SI, 8(SP)
+	MOVQ         32(AX), CX
+	MOVQ         CX, 16(SP)
+	MOVQ         40(AX), AX
+	ADDQ         SI, AX
+	NEGQ         SI
+	MOVQ         ends+8(FP), CX
+	MOVQ         8(SP), DI
+	LEAQ         (CX)(DI*4), CX
+	MOVQ         out+16(FP), DI
+	MOVQ         room+24(FP), R8
+	MOVQ         R8, 24(SP)
+	MOVQ         options+32(FP), R8
+	MOVQ         (R8), R9
+	MOVQ         R9, 32(SP)
+	MOVQ         8(R8), R9
+	MOVQ         R9, 40(SP)
+	MOVQ         16(R8), R8
+	MOVQ         R8, 48(SP)
+	MOVQ         16(SP), R8
+	VMOVQ        R8, X0
+	VPBROADCASTB X0, Y0
+	MOVL         (CX)(SI*4), R8
+
+cell:
+	MOVL    (BX), R9
+	MOVL    4(BX), R10
+	INCL    R9
+	MOVBLZX (DX)(R9*1), R11
+	XORL    R12, R12
+	CMPQ    R11, 16(SP)
+	SETEQ   R12
+	ADDQ    R12, R9
+	SUBQ    R12, R10
+
+	// Without a branch on emptiness: is a byte at either end too low, or a quote missing?
+	MOVBLZX (DX)(R9*1), R11
+	MOVBLZX -1(DX)(R10*1), R13
+	SUBQ    32(SP), R11
+	SUBQ    32(SP), R13
+	ORQ     R13, R11
+	MOVQ    R12, R13
+	SUBQ    40(SP), R13
+	ORQ     R13, R11
+	SUBQ    R9, R10
+	MOVQ    R10, R13
+	NEGQ    R13
+	TESTQ   R13, R11
+	JMI     stop
+	SHRQ    $0x3f, R13
+	MOVQ    48(SP), R11
+	ANDQ    R12, R11
+	ORQ     R11, R13
+	MOVB    R13, (AX)(SI*1)
+	LEAQ    (R8)(R10*1), R13
+	CMPQ    R13, 24(SP)
+	JGT     stop
+	NEGQ    R12
+
+copy:
+	VMOVDQU   (DX)(R9*1), Y1
+	VMOVDQU   Y1, (DI)(R8*1)
+	VPCMPEQB  Y0, Y1, Y1
+	VPMOVMSKB Y1, R11
+	ANDQ      R12, R11
+	CMPQ      R10, $0x20
+	JHI       more
+	BZHIQ     R10, R11, R11
+	JNE       doubled
+	ADDQ      R10, R8
+	MOVL      R8, (CX)(SI*4)
+	ADDQ      (SP), BX
+	INCQ      SI
+	JNE       cell
+
+stop:
+	ADDQ 8(SP), SI
+	MOVQ SI, ret+40(FP)
+	VZEROUPPER
+	RET
+
+more:
+	TESTQ R11, R11
+	JNE   doubled
+	ADDQ  $0x20, R9
+	ADDQ  $0x20, R8
+	SUBQ  $0x20, R10
+	JMP   copy
+
+doubled:
+	TZCNTQ R11, R11
+	LEAQ   1(R8)(R11*1), R8
+	ADDQ   $0x02, R11
+	ADDQ   R11, R9
+	SUBQ   R11, R10
+	JPL    copy
+	JMP    stop
+
+// func texts64AVX2(r *byte, ends *int32, out *byte, room int, options *byte) int
+// Requires: AVX, AVX2, BMI, BMI2
+TEXT ·texts64AVX2(SB), NOSPLIT, $56-48
+	MOVQ         r+0(FP), AX
+	MOVQ         (AX), DX
+	MOVQ         8(AX), BX
+	MOVQ         16(AX), CX
+	MOVQ         CX, (SP)
+	MOVQ         24(AX), SI
+	MOVQ         SI, 8(SP)
+	MOVQ         32(AX), CX
+	MOVQ         CX, 16(SP)
+	MOVQ         40(AX), AX
+	ADDQ         SI, AX
+	NEGQ         SI
+	MOVQ         ends+8(FP), CX
+	MOVQ         8(SP), DI
+	LEAQ         (CX)(DI*4), CX
+	MOVQ         out+16(FP), DI
+	MOVQ         room+24(FP), R8
+	MOVQ         R8, 24(SP)
+	MOVQ         options+32(FP), R8
+	MOVQ         (R8), R9
+	MOVQ         R9, 32(SP)
+	MOVQ         8(R8), R9
+	MOVQ         R9, 40(SP)
+	MOVQ         16(R8), R8
+	MOVQ         R8, 48(SP)
+	MOVQ         16(SP), R8
+	VMOVQ        R8, X0
+	VPBROADCASTB X0, Y0
+	MOVL         (CX)(SI*4), R8
+
+cell:
+	MOVL    (BX), R9
+	MOVL    4(BX), R10
+	INCL    R9
+	MOVBLZX (DX)(R9*1), R11
+	XORL    R12, R12
+	CMPQ    R11, 16(SP)
+	SETEQ   R12
+	ADDQ    R12, R9
+	SUBQ    R12, R10
+
+	// Without a branch on emptiness: is a byte at either end too low, or a quote missing?
+	MOVBLZX (DX)(R9*1), R11
+	MOVBLZX -1(DX)(R10*1), R13
+	SUBQ    32(SP), R11
+	SUBQ    32(SP), R13
+	ORQ     R13, R11
+	MOVQ    R12, R13
+	SUBQ    40(SP), R13
+	ORQ     R13, R11
+	SUBQ    R9, R10
+	MOVQ    R10, R13
+	NEGQ    R13
+	TESTQ   R13, R11
+	JMI     stop
+	SHRQ    $0x3f, R13
+	MOVQ    48(SP), R11
+	ANDQ    R12, R11
+	ORQ     R11, R13
+	MOVB    R13, (AX)(SI*1)
+	LEAQ    (R8)(R10*1), R13
+	CMPQ    R13, 24(SP)
+	JGT     stop
+	NEGQ    R12
+
+copy:
+	VMOVDQU   (DX)(R9*1), Y1
+	VMOVDQU   32(DX)(R9*1), Y2
+	VMOVDQU   Y1, (DI)(R8*1)
+	VMOVDQU   Y2, 32(DI)(R8*1)
+	VPCMPEQB  Y1, Y0, Y1
+	VPMOVMSKB Y1, R11
+	VPCMPEQB  Y2, Y0, Y1
+	VPMOVMSKB Y1, R13
+	SHLQ      $0x20, R13
+	ORQ       R13, R11
+	ANDQ      R12, R11
+	CMPQ      R10, $0x40
+	JHI       more
+	BZHIQ     R10, R11, R11
+	JNE       doubled
+	ADDQ      R10, R8
+	MOVL      R8, (CX)(SI*4)
+	ADDQ      (SP), BX
+	INCQ      SI
+	JNE       cell
+
+stop:
+	ADDQ 8(SP), SI
+	MOVQ SI, ret+40(FP)
+	VZEROUPPER
+	RET
+
+more:
+	TESTQ R11, R11
+	JNE   doubled
+	ADDQ  $0x40, R9
+	ADDQ  $0x40, R8
+	SUBQ  $0x40, R10
+	JMP   copy
+
+doubled:
+	TZCNTQ R11, R11
+	LEAQ   1(R8)(R11*1), R8
+	ADDQ   $0x02, R11
+	ADDQ   R11, R9
+	SUBQ   R11, R10
+	JPL    copy
+	JMP    stop
+
+// func validUTF8AVX2(text *byte, length int) int
+// Requires: AVX, AVX2
+TEXT ·validUTF8AVX2(SB), NOSPLIT, $0-24
+	MOVQ text+0(FP), AX
+	MOVQ length+8(FP), CX
+	ADDQ AX, CX
+
+ascii:
+	LEAQ      128(AX), DX
+	CMPQ      DX, CX
+	JCC       mixed
+	VMOVDQU   32(AX), Y0
+	VPOR      (AX), Y0, Y0
+	VMOVDQU   96(AX), Y1
+	VPOR      64(AX), Y1, Y1
+	VPOR      Y0, Y1, Y0
+	VPMOVMSKB Y0, DX
+	TESTL     DX, DX
+	JNE       mixed
+	SUBQ      $-128, AX
+	JMP       ascii
+
+mixed:
+	VMOVDQU constant12<>+0(SB), Y0
+	VMOVDQU constant28<>+0(SB), Y1
+	VMOVDQU constant29<>+0(SB), Y2
+	VMOVDQU constant30<>+0(SB), Y3
+	VMOVDQU constant31<>+0(SB), Y4
+	VMOVDQU constant32<>+0(SB), Y5
+	VMOVDQU constant33<>+0(SB), Y6
+	VMOVDQU constant34<>+0(SB), Y7
+
+vector:
+	VMOVDQU  -1(AX), Y8
+	VPSRLW   $0x04, Y8, Y9
+	VPAND    Y1, Y9, Y9
+	VPSHUFB  Y9, Y2, Y9
+	VPAND    Y1, Y8, Y8
+	VPSHUFB  Y8, Y3, Y8
+	VPAND    Y9, Y8, Y8
+	VMOVDQU  (AX), Y9
+	VPSRLW   $0x04, Y9, Y9
+	VPAND    Y1, Y9, Y9
+	VPSHUFB  Y9, Y4, Y9
+	VPAND    Y8, Y9, Y8
+	VMOVDQU  -2(AX), Y9
+	VPSUBUSB Y5, Y9, Y9
+	VMOVDQU  -3(AX), Y10
+	VPSUBUSB Y6, Y10, Y10
+	VPOR     Y9, Y10, Y9
+	VPAND    Y7, Y9, Y9
+	VPXOR    Y8, Y9, Y8
+	VPOR     Y8, Y0, Y0
+	ADDQ     $0x20, AX
+	CMPQ     AX, CX
+	JLS      vector
+	XORL     DX, DX
+	VPTEST   Y0, Y0
+	SETEQ    DL
+	MOVQ     DX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func timesAVX2(r *byte, out *int64, tables *byte) int
+// Requires: AVX, AVX2
+TEXT ·timesAVX2(SB), NOSPLIT, $64-32
+	MOVQ         r+0(FP), AX
+	MOVQ         (AX), DX
+	MOVQ         8(AX), BX
+	MOVQ         16(AX), CX
+	MOVQ         CX, (SP)
+	MOVQ         24(AX), SI
+	MOVQ         SI, 8(SP)
+	MOVQ         32(AX), CX
+	MOVQ         CX, 16(SP)
+	MOVQ         40(AX), AX
+	ADDQ         SI, AX
+	NEGQ         SI
+	MOVQ         out+8(FP), CX
+	MOVQ         8(SP), DI
+	LEAQ         (CX)(DI*8), CX
+	MOVQ         tables+16(FP), DI
+	LEAQ         edge<>+0(SB), R8
+	MOVQ         (DI), R9
+	MOVQ         $0x00000000, 24(SP)
+	MOVL         $0x010a010a, R10
+	VMOVD        R10, X0
+	VPBROADCASTD X0, Y0
+	MOVQ         $0x00000030, R10
+	VMOVQ        R10, X1
+	VPBROADCASTB X1, Y1
+	MOVQ         $0x00000076, R10
+	VMOVQ        R10, X2
+	VPBROADCASTB X2, Y2
+	VMOVDQU      timeWeights<>+0(SB), Y3
+
+cell:
+	MOVL    (BX), R10
+	MOVL    4(BX), R11
+	INCL    R10
+	MOVBLZX (DX)(R10*1), R12
+	CMPQ    R12, 16(SP)
+	JEQ     quoted
+
+unquoted:
+	SUBQ    R10, R11
+	JEQ     null
+	CMPQ    R11, $0x20
+	JHI     stop
+	MOVQ    R8, R12
+	SUBQ    R11, R12
+	VMOVDQU (DX)(R10*1), Y4
+	VPAND   64(R12), Y4, Y4
+	MOVQ    $0x00000000, 24(SP)
+
+apply:
+	CMPQ       R11, 280(R9)
+	JNE        misfit
+	VPXOR      (R9), Y4, Y5
+	VPADDUSB   32(R9), Y5, Y6
+	VPERMQ     $0x44, Y5, Y7
+	VPERMQ     $0xee, Y5, Y8
+	VPSHUFB    64(R9), Y7, Y7
+	VPSHUFB    96(R9), Y8, Y8
+	VPOR       Y7, Y8, Y5
+	VPMADDUBSW Y0, Y5, Y5
+	VMOVDQU    160(R9), Y7
+	VPCMPGTW   Y5, Y7, Y7
+	VPCMPGTW   192(R9), Y5, Y8
+	VPOR       Y7, Y6, Y6
+	VPOR       Y8, Y6, Y6
+	VPMOVMSKB  Y6, R10
+	TESTL      R10, R10
+	JNE        misfit
+	VPADDW     224(R9), Y5, Y5
+	VPMADDWD   Y3, Y5, Y5
+	VMOVDQU    Y5, 32(SP)
+	MOVQ       8(DI), R13
+	MOVL       32(SP), R12
+	SUBL       $0x0000068e, R12
+	CMPL       R12, $0x00000247
+	JHI        misfit
+	MOVLQSX    2048(R13)(R12*4), R10
+	MOVL       R10, R12
+	ANDL       $0x01, R12
+	SHLL       $0x09, R12
+	ADDL       36(SP), R12
+	MOVWQSX    (R13)(R12*2), R12
+	TESTQ      R12, R12
+	JMI        misfit
+	SARQ       $0x01, R10
+	ADDQ       R12, R10
+	IMULQ      16(DI), R10
+	MOVL       40(SP), R12
+	ADDL       44(SP), R12
+	ADDQ       R12, R10
+	CMPQ       R10, 256(R9)
+	JLT        misfit
+	CMPQ       R10, 264(R9)
+	JGE        misfit
+	SUBQ       272(R9), R10
+	IMULQ      24(DI), R10
+	IMUL3L     $0x00002710, 48(SP), R12
+	ADDL       52(SP), R12
+	IMUL3L     $0x00000064, R12, R12
+	ADDL       56(SP), R12
+	ADDQ       R12, R10
+	MOVQ       R10, (CX)(SI*8)
+	MOVB       $0x01, (AX)(SI*1)
+
+next:
+	ADDQ (SP), BX
+	INCQ SI
+	JNE  cell
+
+stop:
+	ADDQ 8(SP), SI
+	MOVQ SI, ret+24(FP)
+	VZEROUPPER
+	RET
+
+null:
+	MOVQ $0x00000000, (CX)(SI*8)
+	MOVB $0x00, (AX)(SI*1)
+	JMP  next
+
+quoted:
+	INCQ    R10
+	DECQ    R11
+	MOVBLZX (DX)(R10*1), R12
+	JMP     unquoted
+
+	// Try the shapes with this cell's hash, in turn.
+misfit:
+	MOVQ      288(R9), R9
+	CMPQ      24(SP), $0x00
+	JNE       candidate
+	MOVQ      $0x00000001, 24(SP)
+	VPXOR     Y1, Y4, Y5
+	VPADDUSB  Y2, Y5, Y5
+	VPXOR     Y7, Y7, Y7
+	VPBLENDVB Y5, Y4, Y7, Y5
+	VMOVDQU   Y5, 32(SP)
+	MOVQ      $0x9e3779b97f4a7c15, R10
+	XORL      R9, R9
+	ADDQ      32(SP), R9
+	IMULQ     R10, R9
+	ADDQ      40(SP), R9
+	IMULQ     R10, R9
+	ADDQ      48(SP), R9
+	IMULQ     R10, R9
+	ADDQ      56(SP), R9
+	IMULQ     R10, R9
+	SHRQ      $0x38, R9
+	MOVBLZX   32(DI)(R9*1), R9
+
+candidate:
+	DECQ   R9
+	JMI    stop
+	IMUL3Q $0x00000128, R9, R9
+	ADDQ   (DI), R9
+	JMP    apply
+
+DATA edge<>+0(SB)/8, $0x0000000000000000
+DATA edge<>+8(SB)/8, $0x0000000000000000
+DATA edge<>+16(SB)/8, $0x0000000000000000
+DATA edge<>+24(SB)/8, $0x0000000000000000
+DATA edge<>+32(SB)/8, $0xffffffffffffffff
+DATA edge<>+40(SB)/8, $0xffffffffffffffff
+DATA edge<>+48(SB)/8, $0xffffffffffffffff
+DATA edge<>+56(SB)/8, $0xffffffffffffffff
+DATA edge<>+64(SB)/8, $0x0000000000000000
+DATA edge<>+72(SB)/8, $0x0000000000000000
+DATA edge<>+80(SB)/8, $0x0000000000000000
+DATA edge<>+88(SB)/8, $0x0000000000000000
+GLOBL edge<>(SB), RODATA|NOPTR, $96
+
 DATA bitPositions<>+0(SB)/8, $0x0000000000000000
 DATA bitPositions<>+8(SB)/8, $0x0000000000000000
 DATA bitPositions<>+16(SB)/8, $0x0000000000000001
@@ -532,158 +1999,6 @@ DATA bitPositions<>+2032(SB)/8, $0x0007060504030201
 DATA bitPositions<>+2040(SB)/8, $0x0706050403020100
 GLOBL bitPositions<>(SB), RODATA|NOPTR, $2048
 
-// func intsAVX2(r *byte, out *int64, maxDigits int)
-// Requires: AVX, AVX2, BMI2
-TEXT ·intsAVX2(SB), NOSPLIT, $32-24
-	MOVQ         r+0(FP), AX
-	MOVQ         (AX), DX
-	MOVQ         8(AX), BX
-	MOVQ         16(AX), CX
-	MOVQ         CX, (SP)
-	MOVQ         24(AX), SI
-	MOVQ         SI, 8(SP)
-	MOVQ         32(AX), CX
-	MOVQ         CX, 16(SP)
-	MOVQ         40(AX), AX
-	ADDQ         SI, AX
-	NEGQ         SI
-	LEAQ         edge<>+0(SB), CX
-	MOVQ         $0x00000030, DI
-	VMOVQ        DI, X0
-	VPBROADCASTB X0, Y0
-	MOVQ         $0x00000076, DI
-	VMOVQ        DI, X1
-	VPBROADCASTB X1, Y1
-	MOVL         $0x010a010a, DI
-	VMOVD        DI, X2
-	VPBROADCASTD X2, Y2
-	MOVL         $0x00010064, DI
-	VMOVD        DI, X3
-	VPBROADCASTD X3, Y3
-	MOVL         $0x00012710, DI
-	VMOVD        DI, X4
-	VPBROADCASTD X4, Y4
-	MOVQ         out+8(FP), DI
-	MOVQ         8(SP), R8
-	LEAQ         (DI)(R8*8), DI
-	MOVQ         maxDigits+16(FP), R8
-	MOVQ         R8, 24(SP)
-
-cell:
-	MOVL    (BX), R8
-	MOVL    4(BX), R10
-	INCL    R8
-	MOVBLZX (DX)(R8*1), R11
-	CMPQ    R11, 16(SP)
-	JEQ     quoted
-
-unquoted:
-	XORL  R9, R9
-	XORL  R13, R13
-	CMPL  R11, $0x2d
-	SETEQ R9
-	MOVQ  R10, R12
-	SUBQ  R8, R12
-	SETNE R13
-	MOVB  R13, (AX)(SI*1)
-	SUBQ  R9, R12
-
-	// A zero before another digit marks an identifier.
-	ADDQ       R9, R8
-	MOVWLZX    (DX)(R8*1), R11
-	SUBL       $0x00003030, R11
-	RORXL      $0x08, R11, R11
-	CMPL       R11, $0x0a
-	JCS        left
-	CMPQ       R12, $0x0f
-	JHI        long
-	CMPQ       R12, R9
-	JCS        left
-	VMOVDQU    -16(DX)(R10*1), X5
-	VPSUBB     X0, X5, X5
-	VPAND      16(CX)(R12*1), X5, X5
-	VPADDUSB   X1, X5, X6
-	VPMOVMSKB  X6, R8
-	TESTL      R8, R8
-	JNE        left
-	VPMADDUBSW X2, X5, X5
-	VPMADDWD   X3, X5, X5
-	VPACKUSDW  X5, X5, X5
-	VPMADDWD   X4, X5, X5
-	VMOVQ      X5, R8
-	MOVL       R8, R10
-	SHRQ       $0x20, R8
-	IMUL3Q     $0x05f5e100, R10, R10
-	ADDQ       R10, R8
-
-signed:
-	NEGQ R9
-	XORQ R9, R8
-	SUBQ R9, R8
-	MOVQ R8, (DI)(SI*8)
-
-next:
-	ADDQ (SP), BX
-	INCQ SI
-	JNE  cell
-	VZEROUPPER
-	RET
-
-left:
-	MOVB $0x02, (AX)(SI*1)
-	JMP  next
-
-quoted:
-	INCQ    R8
-	DECQ    R10
-	MOVBLZX (DX)(R8*1), R11
-	JMP     unquoted
-
-long:
-	CMPQ         R12, 24(SP)
-	JHI          left
-	VMOVDQU      -32(DX)(R10*1), Y5
-	VPSUBB       Y0, Y5, Y5
-	VPAND        (CX)(R12*1), Y5, Y5
-	VPADDUSB     Y1, Y5, Y6
-	VPMOVMSKB    Y6, R8
-	TESTL        R8, R8
-	JNE          left
-	VPMADDUBSW   Y2, Y5, Y5
-	VPMADDWD     Y3, Y5, Y5
-	VPACKUSDW    Y5, Y5, Y5
-	VPMADDWD     Y4, Y5, Y5
-	VMOVQ        X5, R10
-	RORXQ        $0x20, R10, R10
-	CMPQ         R10, $0x000003e8
-	JCC          left
-	VEXTRACTI128 $0x01, Y5, X5
-	VMOVQ        X5, R8
-	MOVL         R8, R11
-	SHRQ         $0x20, R8
-	IMUL3Q       $0x05f5e100, R11, R11
-	ADDQ         R11, R8
-	MOVQ         $0x002386f26fc10000, R11
-	IMULQ        R11, R10
-	ADDQ         R10, R8
-	TESTQ        R8, R8
-	JPL          signed
-	JMP          left
-
-DATA edge<>+0(SB)/8, $0x0000000000000000
-DATA edge<>+8(SB)/8, $0x0000000000000000
-DATA edge<>+16(SB)/8, $0x0000000000000000
-DATA edge<>+24(SB)/8, $0x0000000000000000
-DATA edge<>+32(SB)/8, $0xffffffffffffffff
-DATA edge<>+40(SB)/8, $0xffffffffffffffff
-DATA edge<>+48(SB)/8, $0xffffffffffffffff
-DATA edge<>+56(SB)/8, $0xffffffffffffffff
-DATA edge<>+64(SB)/8, $0x0000000000000000
-DATA edge<>+72(SB)/8, $0x0000000000000000
-DATA edge<>+80(SB)/8, $0x0000000000000000
-DATA edge<>+88(SB)/8, $0x0000000000000000
-GLOBL edge<>(SB), RODATA|NOPTR, $96
-
 DATA points<>+0(SB)/8, $0x07060504030201ff
 DATA points<>+8(SB)/8, $0x0f0e0d0c0b0a0908
 DATA points<>+16(SB)/8, $0x430c6bf526340000
@@ -754,537 +2069,258 @@ DATA points<>+528(SB)/8, $0x3ff0000000000000
 DATA points<>+536(SB)/8, $0x0000000000000000
 GLOBL points<>(SB), RODATA|NOPTR, $544
 
-// func floatsAVX2(r *byte, out *int64, decimal int, powers *byte)
-// Requires: AVX, AVX2, BMI, BMI2, CMOV, LZCNT
-TEXT ·floatsAVX2(SB), NOSPLIT, $48-32
-	MOVQ         r+0(FP), DX
-	MOVQ         (DX), AX
-	MOVQ         8(DX), CX
-	MOVQ         16(DX), BX
-	MOVQ         BX, (SP)
-	MOVQ         24(DX), SI
-	MOVQ         SI, 8(SP)
-	MOVQ         32(DX), BX
-	MOVQ         BX, 16(SP)
-	MOVQ         40(DX), BX
-	ADDQ         SI, BX
-	NEGQ         SI
-	LEAQ         edge<>+0(SB), DI
-	MOVQ         $0x00000030, DX
-	VMOVQ        DX, X0
-	VPBROADCASTB X0, Y0
-	MOVQ         $0x00000076, DX
-	VMOVQ        DX, X1
-	VPBROADCASTB X1, Y1
-	MOVL         $0x010a010a, DX
-	VMOVD        DX, X2
-	VPBROADCASTD X2, Y2
-	MOVL         $0x00010064, DX
-	VMOVD        DX, X3
-	VPBROADCASTD X3, Y3
-	MOVL         $0x00012710, DX
-	VMOVD        DX, X4
-	VPBROADCASTD X4, Y4
-	MOVQ         out+8(FP), R8
-	MOVQ         8(SP), DX
-	LEAQ         (R8)(DX*8), R8
-	MOVQ         powers+24(FP), DX
-	MOVQ         DX, 24(SP)
-	MOVQ         decimal+16(FP), DX
-	VMOVQ        DX, X5
-	VPBROADCASTB X5, Y5
-	VPSUBB       Y0, Y5, Y5
-	MOVQ         $0x00000065, DX
-	VMOVQ        DX, X7
-	VPBROADCASTB X7, Y7
-	MOVQ         $0x00000020, DX
-	VMOVQ        DX, X8
-	VPBROADCASTB X8, Y8
-	VPXOR        X6, X6, X6
-	LEAQ         points<>+0(SB), R9
+DATA ints8AVX2States<>+0(SB)/8, $0x0000000100000000
+DATA ints8AVX2States<>+8(SB)/8, $0x0000010100000100
+DATA ints8AVX2States<>+16(SB)/8, $0x0001000100010000
+DATA ints8AVX2States<>+24(SB)/8, $0x0001010100010100
+DATA ints8AVX2States<>+32(SB)/8, $0x0100000101000000
+DATA ints8AVX2States<>+40(SB)/8, $0x0100010101000100
+DATA ints8AVX2States<>+48(SB)/8, $0x0101000101010000
+DATA ints8AVX2States<>+56(SB)/8, $0x0101010101010100
+GLOBL ints8AVX2States<>(SB), RODATA|NOPTR, $64
 
-cell:
-	MOVL    (CX), R12
-	MOVL    4(CX), DX
-	INCL    R12
-	MOVBLZX (AX)(R12*1), R13
-	CMPQ    R13, 16(SP)
-	JEQ     quoted
+DATA constant0<>+0(SB)/8, $0x0000000000000011
+DATA constant0<>+8(SB)/8, $0x0000000000000011
+DATA constant0<>+16(SB)/8, $0x0000000000000011
+DATA constant0<>+24(SB)/8, $0x0000000000000011
+GLOBL constant0<>(SB), RODATA|NOPTR, $32
 
-unquoted:
-	XORL  R10, R10
-	XORL  R14, R14
-	CMPL  R13, $0x2d
-	SETEQ R10
-	MOVQ  DX, R11
-	SUBQ  R12, R11
-	SETNE R14
-	MOVB  R14, (BX)(SI*1)
-	SUBQ  R10, R11
+DATA constant1<>+0(SB)/8, $0x0000000000000000
+DATA constant1<>+8(SB)/8, $0x0808080808080808
+DATA constant1<>+16(SB)/8, $0x0000000000000000
+DATA constant1<>+24(SB)/8, $0x0808080808080808
+GLOBL constant1<>(SB), RODATA|NOPTR, $32
 
-	// A zero before another digit marks an identifier.
-	ADDQ    R10, R12
-	MOVWLZX (AX)(R12*1), R13
-	SUBL    $0x00003030, R13
-	RORXL   $0x08, R13, R13
-	CMPL    R13, $0x0a
-	JCS     left
-	CMPQ    R11, $0x0f
-	JHI     long
+DATA constant2<>+0(SB)/8, $0x0001020304050607
+DATA constant2<>+8(SB)/8, $0x0001020304050607
+DATA constant2<>+16(SB)/8, $0x0001020304050607
+DATA constant2<>+24(SB)/8, $0x0001020304050607
+GLOBL constant2<>(SB), RODATA|NOPTR, $32
 
-	// Both the digits and the power of ten are exact, so one division rounds correctly.
-	VMOVDQU    -16(AX)(DX*1), X9
-	VPSUBB     X0, X9, X9
-	VPAND      16(DI)(R11*1), X9, X9
-	VPCMPEQB   X5, X9, X10
-	VPMOVMSKB  X10, R12
-	TZCNTW     R12, R12
-	SHLL       $0x05, R12
-	VPSHUFB    (R9)(R12*1), X9, X9
-	ADDQ       24(R9)(R12*1), R14
-	CMPQ       R11, R14
-	JCS        left
-	VPADDUSB   X1, X9, X10
-	VPMOVMSKB  X10, R13
-	TESTL      R13, R13
-	JNE        scientific
-	VPMADDUBSW X2, X9, X9
-	VPMADDWD   X3, X9, X9
-	VPACKUSDW  X9, X9, X9
-	VPMADDWD   X4, X9, X9
-	VMOVQ      X9, DX
-	MOVL       DX, R11
-	SHRQ       $0x20, DX
-	IMUL3Q     $0x05f5e100, R11, R11
-	ADDQ       R11, DX
-	VCVTSI2SDQ DX, X6, X9
-	VDIVSD     16(R9)(R12*1), X9, X9
-	VMOVQ      X9, DX
+DATA constant3<>+0(SB)/8, $0x0102030405060708
+DATA constant3<>+8(SB)/8, $0x0102030405060708
+DATA constant3<>+16(SB)/8, $0x0102030405060708
+DATA constant3<>+24(SB)/8, $0x0102030405060708
+GLOBL constant3<>(SB), RODATA|NOPTR, $32
 
-signed:
-	SHLQ $0x3f, R10
-	ORQ  R10, DX
-	MOVQ DX, (R8)(SI*8)
+DATA constant4<>+0(SB)/8, $0x2d2d2d2d2d2d2d2d
+DATA constant4<>+8(SB)/8, $0x2d2d2d2d2d2d2d2d
+DATA constant4<>+16(SB)/8, $0x2d2d2d2d2d2d2d2d
+DATA constant4<>+24(SB)/8, $0x2d2d2d2d2d2d2d2d
+GLOBL constant4<>(SB), RODATA|NOPTR, $32
 
-next:
-	ADDQ (SP), CX
-	INCQ SI
-	JNE  cell
-	VZEROUPPER
-	RET
+DATA constant5<>+0(SB)/8, $0x3030303030303030
+DATA constant5<>+8(SB)/8, $0x3030303030303030
+DATA constant5<>+16(SB)/8, $0x3030303030303030
+DATA constant5<>+24(SB)/8, $0x3030303030303030
+GLOBL constant5<>(SB), RODATA|NOPTR, $32
 
-left:
-	MOVB $0x02, (BX)(SI*1)
-	JMP  next
+DATA constant6<>+0(SB)/8, $0x8000000000000000
+DATA constant6<>+8(SB)/8, $0x8000000000000000
+DATA constant6<>+16(SB)/8, $0x8000000000000000
+DATA constant6<>+24(SB)/8, $0x8000000000000000
+GLOBL constant6<>(SB), RODATA|NOPTR, $32
 
-quoted:
-	INCQ    R12
-	DECQ    DX
-	MOVBLZX (AX)(R12*1), R13
-	JMP     unquoted
+DATA constant7<>+0(SB)/8, $0x7676767676767676
+DATA constant7<>+8(SB)/8, $0x7676767676767676
+DATA constant7<>+16(SB)/8, $0x7676767676767676
+DATA constant7<>+24(SB)/8, $0x7676767676767676
+GLOBL constant7<>(SB), RODATA|NOPTR, $32
 
-long:
-	CMPQ R11, $0x20
-	JHI  left
-	MOVQ $0x00000000, 32(SP)
-	MOVQ $0x00000000, 40(SP)
+DATA constant8<>+0(SB)/8, $0x0001006400010064
+DATA constant8<>+8(SB)/8, $0x0001006400010064
+DATA constant8<>+16(SB)/8, $0x0001006400010064
+DATA constant8<>+24(SB)/8, $0x0001006400010064
+GLOBL constant8<>(SB), RODATA|NOPTR, $32
 
-mantissa:
-	VMOVDQU   -32(AX)(DX*1), Y9
-	VPSUBB    Y0, Y9, Y9
-	VPAND     (DI)(R11*1), Y9, Y9
-	VPCMPEQB  Y5, Y9, Y10
-	VPMOVMSKB Y10, R12
-	LZCNTL    R12, R12
-	JCS       noPoint
+DATA constant9<>+0(SB)/8, $0x010a010a010a010a
+DATA constant9<>+8(SB)/8, $0x010a010a010a010a
+DATA constant9<>+16(SB)/8, $0x010a010a010a010a
+DATA constant9<>+24(SB)/8, $0x010a010a010a010a
+GLOBL constant9<>(SB), RODATA|NOPTR, $32
 
-	// Close the point's gap with the same text loaded one byte earlier.
-	MOVQ      R11, R13
-	DECQ      R13
-	JEQ       left
-	VMOVDQU   -33(AX)(DX*1), Y10
-	VPSUBB    Y0, Y10, Y10
-	VPAND     (DI)(R13*1), Y10, Y10
-	VMOVDQU   (DI)(R12*1), Y11
-	VPBLENDVB Y11, Y9, Y10, Y9
+DATA constant10<>+0(SB)/8, $0x0000000000000008
+DATA constant10<>+8(SB)/8, $0x0000000000000008
+DATA constant10<>+16(SB)/8, $0x0000000000000008
+DATA constant10<>+24(SB)/8, $0x0000000000000008
+GLOBL constant10<>(SB), RODATA|NOPTR, $32
 
-digits:
-	VPADDUSB     Y1, Y9, Y10
-	VPMOVMSKB    Y10, R13
-	TESTL        R13, R13
-	JNE          notDigits
-	VPMADDUBSW   Y2, Y9, Y9
-	VPMADDWD     Y3, Y9, Y9
-	VPACKUSDW    Y9, Y9, Y9
-	VPMADDWD     Y4, Y9, Y9
-	VMOVQ        X9, R11
-	RORXQ        $0x20, R11, R11
-	CMPQ         R11, $0x000003e8
-	JCC          left
-	VEXTRACTI128 $0x01, Y9, X9
-	VMOVQ        X9, DX
-	MOVL         DX, R13
-	SHRQ         $0x20, DX
-	IMUL3Q       $0x05f5e100, R13, R13
-	ADDQ         R13, DX
-	MOVQ         $0x002386f26fc10000, R13
-	IMULQ        R13, R11
-	ADDQ         R11, DX
-	TESTQ        DX, DX
-	JEQ          signed
-	MOVQ         32(SP), R11
-	SUBQ         R12, R11
-	ADDQ         $0x0000012c, R11
-	CMPQ         R11, $0x00000244
-	JCC          left
-	SHLQ         $0x04, R11
-	ADDQ         24(SP), R11
-	LZCNTQ       DX, R12
-	SHLXQ        R12, DX, DX
-	MULXQ        (R11), DX, R13
-	MOVQ         8(R11), DX
-	SUBQ         R12, DX
-	LZCNTQ       R13, R12
-	SHLXQ        R12, R13, R13
-	SUBQ         R12, DX
-	INCQ         DX
-	LEAL         -1020(R13), R12
-	ANDL         $0x000007ff, R12
-	CMPL         R12, $0x04
-	JLS          left
-	SHLQ         $0x34, DX
-	SHRQ         $0x0b, R13
-	ADCQ         R13, DX
-	JMP          signed
+DATA constant11<>+0(SB)/8, $0x0000000000002710
+DATA constant11<>+8(SB)/8, $0x0000000000002710
+DATA constant11<>+16(SB)/8, $0x0000000000002710
+DATA constant11<>+24(SB)/8, $0x0000000000002710
+GLOBL constant11<>(SB), RODATA|NOPTR, $32
 
-noPoint:
-	XORL R12, R12
-	CMPQ 40(SP), $0x00
-	JNE  digits
+DATA constant12<>+0(SB)/8, $0x0000000000000000
+DATA constant12<>+8(SB)/8, $0x0000000000000000
+DATA constant12<>+16(SB)/8, $0x0000000000000000
+DATA constant12<>+24(SB)/8, $0x0000000000000000
+GLOBL constant12<>(SB), RODATA|NOPTR, $32
 
-notDigits:
-	CMPQ 40(SP), $0x00
-	JNE  left
+DATA ints16AVX2States<>+0(SB)/8, $0x0000000100000000
+DATA ints16AVX2States<>+8(SB)/8, $0x0000010100000100
+DATA ints16AVX2States<>+16(SB)/8, $0x0001000100010000
+DATA ints16AVX2States<>+24(SB)/8, $0x0001010100010100
+DATA ints16AVX2States<>+32(SB)/8, $0x0100000101000000
+DATA ints16AVX2States<>+40(SB)/8, $0x0100010101000100
+DATA ints16AVX2States<>+48(SB)/8, $0x0101000101010000
+DATA ints16AVX2States<>+56(SB)/8, $0x0101010101010100
+GLOBL ints16AVX2States<>(SB), RODATA|NOPTR, $64
 
-scientific:
-	VPOR      -32(AX)(DX*1), Y8, Y9
-	VPCMPEQB  Y7, Y9, Y9
-	VPMOVMSKB Y9, R12
-	LZCNTL    R12, R12
-	SUBQ      R12, R11
-	DECQ      R11
-	JLE       left
-	MOVQ      DX, R13
-	SUBQ      R12, R13
-	LEAQ      -1(R13), DX
+DATA constant13<>+0(SB)/8, $0x08090a0b0c0d0e0f
+DATA constant13<>+8(SB)/8, $0x0001020304050607
+DATA constant13<>+16(SB)/8, $0x08090a0b0c0d0e0f
+DATA constant13<>+24(SB)/8, $0x0001020304050607
+GLOBL constant13<>(SB), RODATA|NOPTR, $32
 
-	// Plus and minus differ in one bit, once the code of plus is taken away.
-	MOVBLZX (AX)(R13*1), R15
-	SUBL    $0x2b, R15
-	TESTL   $0xfffffffd, R15
-	JNE     unsignedExponent
-	INCQ    R13
-	DECQ    R12
+DATA constant14<>+0(SB)/8, $0x090a0b0c0d0e0f10
+DATA constant14<>+8(SB)/8, $0x0102030405060708
+DATA constant14<>+16(SB)/8, $0x090a0b0c0d0e0f10
+DATA constant14<>+24(SB)/8, $0x0102030405060708
+GLOBL constant14<>(SB), RODATA|NOPTR, $32
 
-unsignedExponent:
-	LEAQ -1(R12), R15
-	CMPQ R15, $0x03
-	JCC  left
-	XORL R14, R14
+DATA constant15<>+0(SB)/8, $0x0000000000000000
+DATA constant15<>+8(SB)/8, $0x8000000000000000
+DATA constant15<>+16(SB)/8, $0x0000000000000000
+DATA constant15<>+24(SB)/8, $0x8000000000000000
+GLOBL constant15<>(SB), RODATA|NOPTR, $32
 
-exponentDigit:
-	MOVBLZX (AX)(R13*1), R15
-	SUBL    $0x30, R15
-	CMPL    R15, $0x09
-	JHI     left
-	LEAQ    (R14)(R14*4), R14
-	LEAQ    (R15)(R14*2), R14
-	INCQ    R13
-	DECQ    R12
-	JNE     exponentDigit
-	MOVQ    R14, R15
-	NEGQ    R15
-	CMPB    1(AX)(DX*1), $0x2d
-	CMOVQEQ R15, R14
-	MOVQ    R14, 32(SP)
-	MOVQ    $0x00000001, 40(SP)
-	JMP     mantissa
+DATA constant16<>+0(SB)/8, $0x0808080808080808
+DATA constant16<>+8(SB)/8, $0x0808080808080808
+DATA constant16<>+16(SB)/8, $0x0808080808080808
+DATA constant16<>+24(SB)/8, $0x0808080808080808
+GLOBL constant16<>(SB), RODATA|NOPTR, $32
 
-// func textsAVX2(r *byte, ends *int32, out *byte, room int, options *byte) int
-// Requires: AVX, AVX2, BMI, BMI2
-TEXT ·textsAVX2(SB), NOSPLIT, $56-48
-	MOVQ         r+0(FP), AX
-	MOVQ         (AX), DX
-	MOVQ         8(AX), BX
-	MOVQ         16(AX), CX
-	MOVQ         CX, (SP)
-	MOVQ         24(AX), SI
-	MOVQ         SI, 8(SP)
-	MOVQ         32(AX), CX
-	MOVQ         CX, 16(SP)
-	MOVQ         40(AX), AX
-	ADDQ         SI, AX
-	NEGQ         SI
-	MOVQ         ends+8(FP), CX
-	MOVQ         8(SP), DI
-	LEAQ         (CX)(DI*4), CX
-	MOVQ         out+16(FP), DI
-	MOVQ         room+24(FP), R8
-	MOVQ         R8, 24(SP)
-	MOVQ         options+32(FP), R8
-	MOVQ         (R8), R9
-	MOVQ         R9, 32(SP)
-	MOVQ         8(R8), R9
-	MOVQ         R9, 40(SP)
-	MOVQ         16(R8), R8
-	MOVQ         R8, 48(SP)
-	MOVQ         16(SP), R8
-	VMOVQ        R8, X0
-	VPBROADCASTB X0, Y0
-	MOVL         (CX)(SI*4), R8
+DATA constant17<>+0(SB)/8, $0x0001271000012710
+DATA constant17<>+8(SB)/8, $0x0001271000012710
+DATA constant17<>+16(SB)/8, $0x0001271000012710
+DATA constant17<>+24(SB)/8, $0x0001271000012710
+GLOBL constant17<>(SB), RODATA|NOPTR, $32
 
-cell:
-	MOVL    (BX), R9
-	MOVL    4(BX), R10
-	INCL    R9
-	MOVBLZX (DX)(R9*1), R11
-	XORL    R12, R12
-	CMPQ    R11, 16(SP)
-	SETEQ   R12
-	ADDQ    R12, R9
-	SUBQ    R12, R10
+DATA constant18<>+0(SB)/8, $0x000000000000000f
+DATA constant18<>+8(SB)/8, $0x000000000000000f
+DATA constant18<>+16(SB)/8, $0x000000000000000f
+DATA constant18<>+24(SB)/8, $0x000000000000000f
+GLOBL constant18<>(SB), RODATA|NOPTR, $32
 
-	// Without a branch on emptiness: is a byte at either end too low, or a quote missing?
-	MOVBLZX (DX)(R9*1), R11
-	MOVBLZX -1(DX)(R10*1), R13
-	SUBQ    32(SP), R11
-	SUBQ    32(SP), R13
-	ORQ     R13, R11
-	MOVQ    R12, R13
-	SUBQ    40(SP), R13
-	ORQ     R13, R11
-	SUBQ    R9, R10
-	MOVQ    R10, R13
-	NEGQ    R13
-	TESTQ   R13, R11
-	JMI     stop
-	SHRQ    $0x3f, R13
-	MOVQ    48(SP), R11
-	ANDQ    R12, R11
-	ORQ     R11, R13
-	MOVB    R13, (AX)(SI*1)
-	LEAQ    (R8)(R10*1), R13
-	CMPQ    R13, 24(SP)
-	JGT     stop
-	NEGQ    R12
+DATA constant19<>+0(SB)/8, $0x0000000005f5e100
+DATA constant19<>+8(SB)/8, $0x0000000005f5e100
+DATA constant19<>+16(SB)/8, $0x0000000005f5e100
+DATA constant19<>+24(SB)/8, $0x0000000005f5e100
+GLOBL constant19<>(SB), RODATA|NOPTR, $32
 
-copy:
-	VMOVDQU   (DX)(R9*1), Y1
-	VMOVDQU   32(DX)(R9*1), Y2
-	VMOVDQU   Y1, (DI)(R8*1)
-	VMOVDQU   Y2, 32(DI)(R8*1)
-	VPCMPEQB  Y1, Y0, Y1
-	VPMOVMSKB Y1, R11
-	VPCMPEQB  Y2, Y0, Y1
-	VPMOVMSKB Y1, R13
-	SHLQ      $0x20, R13
-	ORQ       R13, R11
-	ANDQ      R12, R11
-	CMPQ      R10, $0x40
-	JHI       more
-	BZHIQ     R10, R11, R11
-	JNE       doubled
-	ADDQ      R10, R8
-	MOVL      R8, (CX)(SI*4)
-	ADDQ      (SP), BX
-	INCQ      SI
-	JNE       cell
+DATA floats8AVX2States<>+0(SB)/8, $0x0000000100000000
+DATA floats8AVX2States<>+8(SB)/8, $0x0000010100000100
+DATA floats8AVX2States<>+16(SB)/8, $0x0001000100010000
+DATA floats8AVX2States<>+24(SB)/8, $0x0001010100010100
+DATA floats8AVX2States<>+32(SB)/8, $0x0100000101000000
+DATA floats8AVX2States<>+40(SB)/8, $0x0100010101000100
+DATA floats8AVX2States<>+48(SB)/8, $0x0101000101010000
+DATA floats8AVX2States<>+56(SB)/8, $0x0101010101010100
+GLOBL floats8AVX2States<>(SB), RODATA|NOPTR, $64
 
-stop:
-	ADDQ 8(SP), SI
-	MOVQ SI, ret+40(FP)
-	VZEROUPPER
-	RET
+DATA constant20<>+0(SB)/8, $0x0807060504030201
+DATA constant20<>+8(SB)/8, $0x0807060504030201
+DATA constant20<>+16(SB)/8, $0x0807060504030201
+DATA constant20<>+24(SB)/8, $0x0807060504030201
+GLOBL constant20<>(SB), RODATA|NOPTR, $32
 
-more:
-	TESTQ R11, R11
-	JNE   doubled
-	ADDQ  $0x40, R9
-	ADDQ  $0x40, R8
-	SUBQ  $0x40, R10
-	JMP   copy
+DATA constant21<>+0(SB)/8, $0x0706050403020100
+DATA constant21<>+8(SB)/8, $0x0706050403020100
+DATA constant21<>+16(SB)/8, $0x0706050403020100
+DATA constant21<>+24(SB)/8, $0x0706050403020100
+GLOBL constant21<>(SB), RODATA|NOPTR, $32
 
-doubled:
-	TZCNTQ R11, R11
-	LEAQ   1(R8)(R11*1), R8
-	ADDQ   $0x02, R11
-	ADDQ   R11, R9
-	SUBQ   R11, R10
-	JPL    copy
-	JMP    stop
+DATA constant22<>+0(SB)/8, $0x0000000000000007
+DATA constant22<>+8(SB)/8, $0x0000000000000007
+DATA constant22<>+16(SB)/8, $0x0000000000000007
+DATA constant22<>+24(SB)/8, $0x0000000000000007
+GLOBL constant22<>(SB), RODATA|NOPTR, $32
+
+DATA constant23<>+0(SB)/8, $0x0000000000000001
+DATA constant23<>+8(SB)/8, $0x0000000000000001
+DATA constant23<>+16(SB)/8, $0x0000000000000001
+DATA constant23<>+24(SB)/8, $0x0000000000000001
+GLOBL constant23<>(SB), RODATA|NOPTR, $32
+
+DATA constant24<>+0(SB)/8, $0x0000000a00000001
+DATA constant24<>+8(SB)/8, $0x000003e800000064
+DATA constant24<>+16(SB)/8, $0x000186a000002710
+DATA constant24<>+24(SB)/8, $0x00989680000f4240
+GLOBL constant24<>(SB), RODATA|NOPTR, $32
+
+DATA constant25<>+0(SB)/8, $0x4330000000000000
+DATA constant25<>+8(SB)/8, $0x4330000000000000
+DATA constant25<>+16(SB)/8, $0x4330000000000000
+DATA constant25<>+24(SB)/8, $0x4330000000000000
+GLOBL constant25<>(SB), RODATA|NOPTR, $32
+
+DATA floats16AVX2States<>+0(SB)/8, $0x0000000100000000
+DATA floats16AVX2States<>+8(SB)/8, $0x0000010100000100
+DATA floats16AVX2States<>+16(SB)/8, $0x0001000100010000
+DATA floats16AVX2States<>+24(SB)/8, $0x0001010100010100
+DATA floats16AVX2States<>+32(SB)/8, $0x0100000101000000
+DATA floats16AVX2States<>+40(SB)/8, $0x0100010101000100
+DATA floats16AVX2States<>+48(SB)/8, $0x0101000101010000
+DATA floats16AVX2States<>+56(SB)/8, $0x0101010101010100
+GLOBL floats16AVX2States<>(SB), RODATA|NOPTR, $64
+
+DATA constant26<>+0(SB)/8, $0x0807060504030201
+DATA constant26<>+8(SB)/8, $0x100f0e0d0c0b0a09
+DATA constant26<>+16(SB)/8, $0x0807060504030201
+DATA constant26<>+24(SB)/8, $0x100f0e0d0c0b0a09
+GLOBL constant26<>(SB), RODATA|NOPTR, $32
+
+DATA constant27<>+0(SB)/8, $0x0706050403020100
+DATA constant27<>+8(SB)/8, $0x0f0e0d0c0b0a0908
+DATA constant27<>+16(SB)/8, $0x0706050403020100
+DATA constant27<>+24(SB)/8, $0x0f0e0d0c0b0a0908
+GLOBL constant27<>(SB), RODATA|NOPTR, $32
+
+DATA constant28<>+0(SB)/8, $0x0f0f0f0f0f0f0f0f
+DATA constant28<>+8(SB)/8, $0x0f0f0f0f0f0f0f0f
+DATA constant28<>+16(SB)/8, $0x0f0f0f0f0f0f0f0f
+DATA constant28<>+24(SB)/8, $0x0f0f0f0f0f0f0f0f
+GLOBL constant28<>(SB), RODATA|NOPTR, $32
+
+DATA constant29<>+0(SB)/8, $0x0202020202020202
+DATA constant29<>+8(SB)/8, $0x4915012180808080
+DATA constant29<>+16(SB)/8, $0x0202020202020202
+DATA constant29<>+24(SB)/8, $0x4915012180808080
+GLOBL constant29<>(SB), RODATA|NOPTR, $32
+
+DATA constant30<>+0(SB)/8, $0xcbcbcb8b8383a3e7
+DATA constant30<>+8(SB)/8, $0xcbcbdbcbcbcbcbcb
+DATA constant30<>+16(SB)/8, $0xcbcbcb8b8383a3e7
+DATA constant30<>+24(SB)/8, $0xcbcbdbcbcbcbcbcb
+GLOBL constant30<>(SB), RODATA|NOPTR, $32
+
+DATA constant31<>+0(SB)/8, $0x0101010101010101
+DATA constant31<>+8(SB)/8, $0x01010101babaaee6
+DATA constant31<>+16(SB)/8, $0x0101010101010101
+DATA constant31<>+24(SB)/8, $0x01010101babaaee6
+GLOBL constant31<>(SB), RODATA|NOPTR, $32
+
+DATA constant32<>+0(SB)/8, $0x6060606060606060
+DATA constant32<>+8(SB)/8, $0x6060606060606060
+DATA constant32<>+16(SB)/8, $0x6060606060606060
+DATA constant32<>+24(SB)/8, $0x6060606060606060
+GLOBL constant32<>(SB), RODATA|NOPTR, $32
+
+DATA constant33<>+0(SB)/8, $0x7070707070707070
+DATA constant33<>+8(SB)/8, $0x7070707070707070
+DATA constant33<>+16(SB)/8, $0x7070707070707070
+DATA constant33<>+24(SB)/8, $0x7070707070707070
+GLOBL constant33<>(SB), RODATA|NOPTR, $32
+
+DATA constant34<>+0(SB)/8, $0x8080808080808080
+DATA constant34<>+8(SB)/8, $0x8080808080808080
+DATA constant34<>+16(SB)/8, $0x8080808080808080
+DATA constant34<>+24(SB)/8, $0x8080808080808080
+GLOBL constant34<>(SB), RODATA|NOPTR, $32
 
 DATA timeWeights<>+0(SB)/8, $0x0001002000010064
 DATA timeWeights<>+8(SB)/8, $0x00000001003c0e10
 DATA timeWeights<>+16(SB)/8, $0x0001006400010064
 DATA timeWeights<>+24(SB)/8, $0x0000000000000001
 GLOBL timeWeights<>(SB), RODATA|NOPTR, $32
-
-// func timesAVX2(r *byte, out *int64, tables *byte) int
-// Requires: AVX, AVX2
-TEXT ·timesAVX2(SB), NOSPLIT, $64-32
-	MOVQ         r+0(FP), AX
-	MOVQ         (AX), DX
-	MOVQ         8(AX), BX
-	MOVQ         16(AX), CX
-	MOVQ         CX, (SP)
-	MOVQ         24(AX), SI
-	MOVQ         SI, 8(SP)
-	MOVQ         32(AX), CX
-	MOVQ         CX, 16(SP)
-	MOVQ         40(AX), AX
-	ADDQ         SI, AX
-	NEGQ         SI
-	MOVQ         out+8(FP), CX
-	MOVQ         8(SP), DI
-	LEAQ         (CX)(DI*8), CX
-	MOVQ         tables+16(FP), DI
-	LEAQ         edge<>+0(SB), R8
-	MOVQ         (DI), R9
-	MOVQ         $0x00000000, 24(SP)
-	MOVL         $0x010a010a, R10
-	VMOVD        R10, X0
-	VPBROADCASTD X0, Y0
-	MOVQ         $0x00000030, R10
-	VMOVQ        R10, X1
-	VPBROADCASTB X1, Y1
-	MOVQ         $0x00000076, R10
-	VMOVQ        R10, X2
-	VPBROADCASTB X2, Y2
-	VMOVDQU      timeWeights<>+0(SB), Y3
-
-cell:
-	MOVL    (BX), R10
-	MOVL    4(BX), R11
-	INCL    R10
-	MOVBLZX (DX)(R10*1), R12
-	CMPQ    R12, 16(SP)
-	JEQ     quoted
-
-unquoted:
-	SUBQ    R10, R11
-	JEQ     null
-	CMPQ    R11, $0x20
-	JHI     stop
-	MOVQ    R8, R12
-	SUBQ    R11, R12
-	VMOVDQU (DX)(R10*1), Y4
-	VPAND   64(R12), Y4, Y4
-	MOVQ    $0x00000000, 24(SP)
-
-apply:
-	CMPQ       R11, 280(R9)
-	JNE        misfit
-	VPXOR      (R9), Y4, Y5
-	VPADDUSB   32(R9), Y5, Y6
-	VPERMQ     $0x44, Y5, Y7
-	VPERMQ     $0xee, Y5, Y8
-	VPSHUFB    64(R9), Y7, Y7
-	VPSHUFB    96(R9), Y8, Y8
-	VPOR       Y7, Y8, Y5
-	VPMADDUBSW Y0, Y5, Y5
-	VMOVDQU    160(R9), Y7
-	VPCMPGTW   Y5, Y7, Y7
-	VPCMPGTW   192(R9), Y5, Y8
-	VPOR       Y7, Y6, Y6
-	VPOR       Y8, Y6, Y6
-	VPMOVMSKB  Y6, R10
-	TESTL      R10, R10
-	JNE        misfit
-	VPADDW     224(R9), Y5, Y5
-	VPMADDWD   Y3, Y5, Y5
-	VMOVDQU    Y5, 32(SP)
-	MOVQ       8(DI), R13
-	MOVL       32(SP), R12
-	SUBL       $0x0000068e, R12
-	CMPL       R12, $0x00000247
-	JHI        misfit
-	MOVLQSX    2048(R13)(R12*4), R10
-	MOVL       R10, R12
-	ANDL       $0x01, R12
-	SHLL       $0x09, R12
-	ADDL       36(SP), R12
-	MOVWQSX    (R13)(R12*2), R12
-	TESTQ      R12, R12
-	JMI        misfit
-	SARQ       $0x01, R10
-	ADDQ       R12, R10
-	IMULQ      16(DI), R10
-	MOVL       40(SP), R12
-	ADDL       44(SP), R12
-	ADDQ       R12, R10
-	CMPQ       R10, 256(R9)
-	JLT        misfit
-	CMPQ       R10, 264(R9)
-	JGE        misfit
-	SUBQ       272(R9), R10
-	IMULQ      24(DI), R10
-	IMUL3L     $0x00002710, 48(SP), R12
-	ADDL       52(SP), R12
-	IMUL3L     $0x00000064, R12, R12
-	ADDL       56(SP), R12
-	ADDQ       R12, R10
-	MOVQ       R10, (CX)(SI*8)
-	MOVB       $0x01, (AX)(SI*1)
-
-next:
-	ADDQ (SP), BX
-	INCQ SI
-	JNE  cell
-
-stop:
-	ADDQ 8(SP), SI
-	MOVQ SI, ret+24(FP)
-	VZEROUPPER
-	RET
-
-null:
-	MOVQ $0x00000000, (CX)(SI*8)
-	MOVB $0x00, (AX)(SI*1)
-	JMP  next
-
-quoted:
-	INCQ    R10
-	DECQ    R11
-	MOVBLZX (DX)(R10*1), R12
-	JMP     unquoted
-
-	// Try the shapes with this cell's hash, in turn.
-misfit:
-	MOVQ      288(R9), R9
-	CMPQ      24(SP), $0x00
-	JNE       candidate
-	MOVQ      $0x00000001, 24(SP)
-	VPXOR     Y1, Y4, Y5
-	VPADDUSB  Y2, Y5, Y5
-	VPXOR     Y7, Y7, Y7
-	VPBLENDVB Y5, Y4, Y7, Y5
-	VMOVDQU   Y5, 32(SP)
-	MOVQ      $0x9e3779b97f4a7c15, R10
-	XORL      R9, R9
-	ADDQ      32(SP), R9
-	IMULQ     R10, R9
-	ADDQ      40(SP), R9
-	IMULQ     R10, R9
-	ADDQ      48(SP), R9
-	IMULQ     R10, R9
-	ADDQ      56(SP), R9
-	IMULQ     R10, R9
-	SHRQ      $0x38, R9
-	MOVBLZX   32(DI)(R9*1), R9
-
-candidate:
-	DECQ   R9
-	JMI    stop
-	IMUL3Q $0x00000128, R9, R9
-	ADDQ   (DI), R9
-	JMP    apply

@@ -13,12 +13,62 @@ import (
 // ExactDigits is the most digits of an integer that float64 always holds.
 const ExactDigits = 15
 
-// Ints converts plain integers of up to maxDigits digits (ExactDigits to 19)
-// from cell `from` on. It looks inside quotes unless quote is 0.
-func Ints(c *cells.Column, from int, quote byte, maxDigits int, out []int64, state []byte) {
+// Numbers converts the numbers of one column, and learns which loop suits them.
+type Numbers struct {
+	// lanes is 0, 1 or 2 while cells mostly fit in 8 bytes, in 16, or in neither.
+	lanes int
+	// credit rises as the lanes convert cells, and falls as they stop.
+	credit int
+}
+
+// inLanes takes cells four at a time where it can, and gives the others to the general loop. decimal is 0 for integers.
+func (n *Numbers) inLanes(r *run, out []int64, decimal byte, largest int64) {
+	general := func(r *run, out *int64) {
+		if decimal == 0 {
+			intsAVX2(r, out, largest)
+		} else {
+			floatsAVX2(r, out, int(decimal), &powers()[0])
+		}
+	}
+	const stopCost, mostCredit, aside = 64, 1024, 4
+	for r.count >= aside && n.lanes < 2 {
+		var done int
+		switch {
+		case decimal == 0 && n.lanes == 0:
+			done = ints8AVX2(r, &out[0], 0)
+		case decimal == 0:
+			done = ints16AVX2(r, &out[0], 0)
+		case n.lanes == 0:
+			done = floats8AVX2(r, &out[0], int(decimal))
+		default:
+			done = floats16AVX2(r, &out[0], int(decimal))
+		}
+		if n.credit = min(n.credit+done, mostCredit); r.count-done <= aside {
+			if done < r.count {
+				r.skip(done)
+				general(r, &out[done])
+			}
+			return
+		}
+		r.skip(done)
+		rest := r.count
+		r.count = aside
+		general(r, &out[done])
+		r.count, out = rest, out[done+aside:]
+		r.skip(aside)
+		if n.credit -= stopCost; n.credit < -mostCredit {
+			n.lanes, n.credit = n.lanes+1, 0
+		}
+	}
+	general(r, &out[0])
+}
+
+// Ints converts plain integers whose size is at most largest, which is 2^53 or
+// more, from cell `from` on. It looks inside quotes unless quote is 0.
+func (n *Numbers) Ints(c *cells.Column, from int, quote byte, largest int64, out []int64, state []byte) {
 	r := newRun(c, from, quote, state)
-	if _ = out[c.Len-1]; Vector {
-		intsAVX2(&r, &out[from], maxDigits)
+	if Vector {
+		n.inLanes(&r, out[from:c.Len], 0, largest)
 		return
 	}
 	data := c.Data
@@ -32,20 +82,20 @@ func Ints(c *cells.Column, from int, quote byte, maxDigits int, out []int64, sta
 		start += negative
 		value, stop := digits(data, start, 0)
 		out[i], state[i] = (int64(value)^-int64(negative))+int64(negative), Valid
-		if count := end - start; stop != end || count == 0 || count > maxDigits || int64(value) < 0 || data[start] == '0' && count > 1 {
+		if count := end - start; stop != end || count == 0 || count > 19 || value > uint64(largest) || data[start] == '0' && count > 1 {
 			state[i] = Left
 		}
 	}
 }
 
 // Floats converts plain decimal numbers, correctly rounded, to the bits of a float64.
-func Floats(c *cells.Column, from int, quote, decimal byte, out []int64, state []byte) {
+func (n *Numbers) Floats(c *cells.Column, from int, quote, decimal byte, out []int64, state []byte) {
 	r := newRun(c, from, quote, state)
-	table := powers()
-	if _ = out[c.Len-1]; Vector {
-		floatsAVX2(&r, &out[from], int(decimal), &table[0])
+	if Vector {
+		n.inLanes(&r, out[from:c.Len], decimal, 0)
 		return
 	}
+	table := powers()
 	for i := from; i < c.Len; i++ {
 		start, end := span(c, i, r.quote)
 		if start == end {

@@ -8,7 +8,11 @@ package simd
 
 //go:generate go run -C gen . -out ../kernels_amd64.s
 
-import "arrowfeed/internal/parse/cells"
+import (
+	"unsafe"
+
+	"arrowfeed/internal/parse/cells"
+)
 
 // What a loop records for each cell.
 const (
@@ -38,6 +42,12 @@ func newRun(c *cells.Column, from int, quote byte, state []byte) run {
 	_ = state[c.Len-1]
 	_ = c.Bounds[(c.Len-1)*c.Stride+1]
 	return run{&c.Data[0], &c.Bounds[from*c.Stride], 4 * c.Stride, c.Len - from, orNoByte(quote), &state[from]}
+}
+
+// skip leaves out the first cells, which must not be all.
+func (r *run) skip(count int) {
+	r.bounds = (*uint32)(unsafe.Add(unsafe.Pointer(r.bounds), count*r.stride))
+	r.state, r.count = (*byte)(unsafe.Add(unsafe.Pointer(r.state), count)), r.count-count
 }
 
 func orNoByte(b byte) int {

@@ -4,11 +4,13 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"os"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"testing"
+	"unicode/utf8"
 
 	"arrowfeed/internal/parse/cells"
 )
@@ -63,7 +65,7 @@ func randomNumber(r *rand.Rand) string {
 
 var plainNumber = regexp.MustCompile(`^-?(0|[1-9]\d*)?(\.\d*)?([eE][-+]?\d+)?$`)
 
-func checkNumbers(t *testing.T, texts []string) (converted int) {
+func checkNumbers(t *testing.T, lanes int, texts []string) (converted int) {
 	t.Helper()
 	c, out, state := columnOf(texts), make([]int64, len(texts)), make([]byte, len(texts))
 	check := func(parse func(string) (int64, error)) {
@@ -78,9 +80,9 @@ func checkNumbers(t *testing.T, texts []string) (converted int) {
 			converted += asInt(state[i] == Valid)
 		}
 	}
-	Ints(&c, 0, '"', 19, out, state)
+	(&Numbers{lanes: lanes}).Ints(&c, 0, '"', math.MaxInt64, out, state)
 	check(func(text string) (int64, error) { return strconv.ParseInt(text, 10, 64) })
-	Floats(&c, 0, '"', '.', out, state)
+	(&Numbers{lanes: lanes}).Floats(&c, 0, '"', '.', out, state)
 	check(func(text string) (int64, error) {
 		f, err := strconv.ParseFloat(text, 64)
 		return int64(math.Float64bits(f)), err
@@ -96,8 +98,17 @@ func TestNumbersEqualStrconv(t *testing.T) {
 				texts[i] = `"` + texts[i] + `"`
 			}
 		}
-		if converted := checkNumbers(t, texts); converted < len(texts)*3/4 {
+		if converted := checkNumbers(t, 2, texts); converted < len(texts)*3/4 {
 			t.Errorf("only %d conversions took the fast loops", converted)
+		}
+		// Each among plain neighbours, and in every place, so that the lanes get to judge it.
+		for i, text := range texts[:len(texts)/4] {
+			four := []string{"1", "", "-20", "300"}
+			for at := 0; text != "" && text[0] == '"' && at < len(four); at++ {
+				four[at] = `"` + four[at] + `"`
+			}
+			four[i%4] = text
+			checkNumbers(t, i/4%2, four)
 		}
 	})
 }
@@ -108,9 +119,30 @@ func FuzzNumbers(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		if !strings.Contains(text, `"`) {
-			eachForm(t, func(t *testing.T) { checkNumbers(t, []string{text, "7", text}) })
+			eachForm(t, func(t *testing.T) { checkNumbers(t, len(text)/9, []string{text, "7", text, ""}) })
 		}
 	})
+}
+
+func TestValidUTF8EqualsTheStandardLibrary(t *testing.T) {
+	edges := []byte{0, 'a', 0x7f, 0x80, 0x8f, 0x90, 0x9f, 0xa0, 0xbf, 0xc0, 0xc1, 0xc2, 0xdf, 0xe0, 0xe1, 0xed, 0xef, 0xf0, 0xf1, 0xf4, 0xf5, 0xff}
+	r, count := rand.New(rand.NewPCG(5, 6)), len(edges)
+	for i := range count * count * count * count {
+		data := make([]byte, 3+r.IntN(300), 400)
+		data = append(data, edges[i%count], edges[i/count%count], edges[i/count/count%count], edges[i/count/count/count])
+		data = data[:len(data)+r.IntN(2)*r.IntN(60)]
+		if got := ValidUTF8(data, 3); got != utf8.Valid(data) {
+			t.Fatalf("%x: got %t", data, got)
+		}
+	}
+}
+
+// When avo runs out of registers it takes those of AVX-512 without a word.
+func TestTheAssemblyNeedsOnlyAVX2(t *testing.T) {
+	assembly, err := os.ReadFile("kernels_amd64.s")
+	if found := regexp.MustCompile(`AVX512|\b[XY](1[6-9]|[23]\d)\b`).Find(assembly); err != nil || found != nil {
+		t.Errorf("found %q, error %v", found, err)
+	}
 }
 
 // scanByByte is Scan as its comment describes it.

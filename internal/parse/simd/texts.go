@@ -10,6 +10,8 @@ import (
 type TextRules struct {
 	Trim       bool // those with a blank at either end
 	QuotedOnly bool // those without quotes
+	// Long says that cells are often over 32 bytes, which picks the faster way to copy them.
+	Long bool
 }
 
 // textOptions is TextRules for the assembly. gen/ knows the order of these fields.
@@ -35,7 +37,11 @@ func Texts(c *cells.Column, from int, rules TextRules, out *[]byte, ends []int32
 	stop := from
 	if Vector {
 		ends[from] = int32(len(*out)) // where the assembly starts to write
-		stop += textsAVX2(&r, &ends[from], &text[0], room, &options)
+		if rules.Long {
+			stop += texts64AVX2(&r, &ends[from], &text[0], room, &options)
+		} else {
+			stop += texts32AVX2(&r, &ends[from], &text[0], room, &options)
+		}
 	} else {
 		stop = textsGo(c, from, &options, text[:len(*out):room], ends, state)
 	}

@@ -8,10 +8,9 @@ import (
 	"slices"
 	"unicode/utf8"
 
-	fastutf8 "github.com/segmentio/asm/utf8"
-
 	"arrowfeed/internal/parse/cells"
 	"arrowfeed/internal/parse/report"
+	"arrowfeed/internal/parse/simd"
 )
 
 // Stream hands out windows of text. A window is cells.Pad bytes of nothing and
@@ -84,7 +83,7 @@ func (s *Stream) Extend(window []byte, size int) ([]byte, error) {
 			break
 		}
 	}
-	if !fastutf8.Valid(window[start:]) {
+	if !simd.ValidUTF8(window, start) {
 		return window, s.invalid(window, start)
 	}
 	return window, nil

@@ -5,6 +5,7 @@ package main
 import (
 	"bytes"
 	"encoding/binary"
+	"slices"
 
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
@@ -16,8 +17,17 @@ func main() {
 	scan()
 	ints()
 	floats()
-	texts()
+	inLanes("ints8AVX2", 8, false)
+	inLanes("ints16AVX2", 16, false)
+	inLanes("floats8AVX2", 8, true)
+	inLanes("floats16AVX2", 16, true)
+	texts("texts32AVX2", 32)
+	texts("texts64AVX2", 64)
+	validUTF8()
 	times()
+	for _, declare := range tables {
+		declare()
+	}
 	Generate()
 }
 
@@ -31,13 +41,18 @@ func indexed(base, index Register, scale uint8, offset int) Mem {
 
 func jump(label string) LabelRef { return LabelRef(label) }
 
-// table declares read-only data.
+// tables are declared after the code, because a declaration would end the function being written.
+var tables []func()
+
+// table is read-only data.
 func table(name string, data []byte) Mem {
-	address := GLOBL(name, RODATA|NOPTR)
-	for i := 0; i < len(data); i += 8 {
-		DATA(i, U64(binary.LittleEndian.Uint64(data[i:])))
-	}
-	return address
+	tables = append(tables, func() {
+		GLOBL(name, RODATA|NOPTR)
+		for i := 0; i < len(data); i += 8 {
+			DATA(i, U64(binary.LittleEndian.Uint64(data[i:])))
+		}
+	})
+	return NewDataAddr(NewStaticSymbol(name), 0)
 }
 
 func repeat(count int, pattern ...byte) []byte { return bytes.Repeat(pattern, count) }
@@ -159,15 +174,11 @@ func (l cellLoop) returnCount() {
 	RET()
 }
 
-// edge is 32 bytes of 0, 32 of 0xff and 32 of 0. A load from it masks the start or the end of a vector.
-var edge = func() func() Register {
-	var address Mem
-	return func() Register {
-		if address.Symbol.Name == "" {
-			address = table("edge", append(append(repeat(32, 0), repeat(32, 0xff)...), repeat(32, 0)...))
-		}
-		base := GP64()
-		LEAQ(address, base)
-		return base
-	}
-}()
+// edgeTable is 32 bytes of 0, 32 of 0xff and 32 of 0. A load from it masks the start or the end of a vector.
+var edgeTable = table("edge", slices.Concat(repeat(32, 0), repeat(32, 0xff), repeat(32, 0)))
+
+func edge() Register {
+	base := GP64()
+	LEAQ(edgeTable, base)
+	return base
+}

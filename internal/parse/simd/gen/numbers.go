@@ -122,9 +122,9 @@ func nineteenDigits(groups VecVirtual, value GPVirtual) {
 }
 
 func ints() {
-	TEXT("intsAVX2", NOSPLIT, "func(r *byte, out *int64, maxDigits int)")
+	TEXT("intsAVX2", NOSPLIT, "func(r *byte, out *int64, largest int64)")
 	n := newNumber()
-	out, maxDigits, value := n.output("out", 8), spill(argument("maxDigits")), GP64()
+	out, largest, value := n.output("out", 8), spill(argument("largest")), GP64()
 	n.begin()
 	CMPQ(n.length, Imm(exactDigits))
 	JHI(jump("long"))
@@ -143,15 +143,15 @@ func ints() {
 	n.finish()
 
 	Label("long")
-	CMPQ(n.length, maxDigits)
+	CMPQ(n.length, Imm(19))
 	JHI(jump("left"))
 	long := YMM()
 	VMOVDQU(n.byteAt(n.end, -32), long)
 	n.keepDigits(long, n.length)
 	n.groups(long, "left")
 	nineteenDigits(long, value)
-	TESTQ(value, value)
-	JPL(jump("signed"))
+	CMPQ(value, largest)
+	JLS(jump("signed"))
 	JMP(jump("left"))
 }
 

@@ -175,20 +175,15 @@ type lister struct {
 	eight          VecVirtual
 }
 
-var bitPositions Mem
-
 func newLister(out Register) lister {
-	if bitPositions.Symbol.Name == "" {
-		data := make([]byte, 256*8)
-		for b := range 256 {
-			for i, rest := 0, uint8(b); rest != 0; i, rest = i+1, rest&(rest-1) {
-				data[8*b+i] = byte(bits.TrailingZeros8(rest))
-			}
+	data := make([]byte, 256*8)
+	for b := range 256 {
+		for i, rest := 0, uint8(b); rest != 0; i, rest = i+1, rest&(rest-1) {
+			data[8*b+i] = byte(bits.TrailingZeros8(rest))
 		}
-		bitPositions = table("bitPositions", data)
 	}
 	l := lister{out, GP64(), splatLanes(8)}
-	LEAQ(bitPositions, l.positions)
+	LEAQ(table("bitPositions", data), l.positions)
 	return l
 }
 

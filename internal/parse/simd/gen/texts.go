@@ -3,10 +3,12 @@ package main
 import (
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
+	. "github.com/mmcloughlin/avo/reg"
 )
 
-func texts() {
-	TEXT("textsAVX2", NOSPLIT, "func(r *byte, ends *int32, out *byte, room int, options *byte) int")
+// texts copies so many bytes at a step: 32 or 64.
+func texts(name string, step uint64) {
+	TEXT(name, NOSPLIT, "func(r *byte, ends *int32, out *byte, room int, options *byte) int")
 	l := newCellLoop()
 	ends, out, room, options := l.output("ends", 4), argument("out"), spill(argument("room")), argument("options")
 	lowestEdge, quotedOnly, keepEmpty := spill(copyOf(at(options, 0))), spill(copyOf(at(options, 8))), spill(copyOf(at(options, 16)))
@@ -46,12 +48,20 @@ func texts() {
 	NEGQ(quoted)
 
 	Label("copy")
-	text := loadChunk(l.byteAt(start, 0))
-	VMOVDQU(text.low, indexed(out, written, 1, 0))
-	VMOVDQU(text.high, indexed(out, written, 1, 32))
-	quotes := text.mask(quote)
+	var quotes GPVirtual
+	if step == 64 {
+		text := loadChunk(l.byteAt(start, 0))
+		VMOVDQU(text.low, indexed(out, written, 1, 0))
+		VMOVDQU(text.high, indexed(out, written, 1, 32))
+		quotes = text.mask(quote)
+	} else {
+		text := load(l.byteAt(start, 0))
+		VMOVDQU(text, indexed(out, written, 1, 0))
+		quotes = GP64()
+		VPMOVMSKB(op(VPCMPEQB, quote, text), quotes.As32())
+	}
 	ANDQ(quoted, quotes)
-	CMPQ(length, Imm(64))
+	CMPQ(length, Imm(step))
 	JHI(jump("more"))
 	BZHIQ(length, quotes, quotes)
 	JNE(jump("doubled"))
@@ -63,9 +73,9 @@ func texts() {
 	Label("more")
 	TESTQ(quotes, quotes)
 	JNE(jump("doubled"))
-	ADDQ(Imm(64), start)
-	ADDQ(Imm(64), written)
-	SUBQ(Imm(64), length)
+	ADDQ(Imm(step), start)
+	ADDQ(Imm(step), written)
+	SUBQ(Imm(step), length)
 	JMP(jump("copy"))
 
 	Label("doubled")
