@@ -23,8 +23,7 @@ const (
 // parser puts the values of records straight into the nodes' cells.
 // Its methods return where a value ends, or the complement of where it goes wrong.
 type parser struct {
-	data []byte // with zeros after its end
-	unescaper
+	lexer
 	copied []copiedCell
 
 	maxDepth, maxColumns int
@@ -49,7 +48,7 @@ func (p *parser) value(n *node, at, depth int) int {
 	data, end := p.data, 0
 	switch data[at] {
 	case '"':
-		if end = nextSpecial(data, at+1) + 1; data[end-1] != '"' {
+		if end = p.nextSpecial(at+1) + 1; data[end-1] != '"' {
 			return p.escapedString(n, at)
 		}
 	case '{', '[':
@@ -76,7 +75,7 @@ func (p *parser) escapedString(n *node, at int) int {
 		p.decide(n, schema.String)
 	}
 	start := len(p.copies)
-	end := p.appendString(p.data, at)
+	end := p.appendString(at)
 	p.copied = append(p.copied, copiedCell{n, len(n.bounds)})
 	n.bounds = append(n.bounds, uint32(copyBias+start-1), uint32(copyBias+len(p.copies)))
 	return end
@@ -121,7 +120,9 @@ func (p *parser) list(n *node, at, depth int) int {
 	}
 	if at = skipSpace(data, at+1); data[at] != ']' {
 		for {
-			if at = p.value(element, at, depth); at < 0 {
+			if end := p.plainStringEnd(at); end > 0 && element.decided {
+				element.bounds, at = append(element.bounds, uint32(at-1), uint32(end)), end
+			} else if at = p.value(element, at, depth); at < 0 {
 				return at
 			}
 			if at = skipSpace(data, at); data[at] != ',' {
@@ -141,6 +142,9 @@ func (p *parser) list(n *node, at, depth int) int {
 func (p *parser) object(n *node, position, at, depth int) int {
 	data, g, opener := p.data, &n.first, byte('{')
 	for ; ; opener = ',' {
+		if next, after := p.expectedScalars(g, position, at); after != at {
+			g, at, opener = next, after, ','
+		}
 		member := g.member
 		switch {
 		case g.matches(data, at) && (g.length <= 16 || bytes.HasPrefix(data[at:], g.text)):
@@ -167,6 +171,35 @@ func (p *parser) object(n *node, position, at, depth int) int {
 			g = new(guess)
 		}
 	}
+}
+
+// expectedScalars takes members for as long as they are plain strings and numbers
+// under the keys that were guessed. It makes no calls, so its state stays in registers.
+func (p *parser) expectedScalars(g *guess, position, at int) (*guess, int) {
+	data := p.data
+	for g.matches(data, at) && g.length <= 16 {
+		member, start, end := g.member, at+g.length, 0
+		if first := data[start]; first == '"' {
+			if end = p.nextSpecial(start+1) + 1; data[end-1] != '"' {
+				break
+			}
+		} else if end = skipDigits(data, start); end == start || first == '0' && end > start+1 {
+			break
+		} else if point := end; data[point] == '.' {
+			if end = skipDigits(data, point+1); end == point+1 {
+				break
+			}
+		}
+		bounds := member.bounds
+		if len(bounds) != 2*position || cap(bounds) < len(bounds)+2 || data[end]|0x20 == 'e' || !member.decided {
+			break
+		}
+		member.bounds = member.bounds[:len(bounds)+2]
+		pair := member.bounds[len(bounds):]
+		pair[0], pair[1] = uint32(start-1), uint32(end)
+		g, at = &member.next, end
+	}
+	return g, at
 }
 
 // catchUp readies a member for its cell at a position, and reports false if it has that cell already.
@@ -212,10 +245,10 @@ func (p *parser) keyName(at int, opener byte) (name []byte, value int, closed bo
 	} else if data[at] != '"' {
 		return nil, ^at, false
 	}
-	end := nextSpecial(data, at+1) + 1
+	end := p.nextSpecial(at+1) + 1
 	if name = data[at+1 : end-1]; data[end-1] != '"' {
 		kept := len(p.copies)
-		if end = p.appendString(data, at); end < 0 {
+		if end = p.appendString(at); end < 0 {
 			return nil, end, false
 		}
 		var scratch []byte
@@ -263,7 +296,7 @@ func (p *parser) skip(at, depth int) int {
 	data := p.data
 	switch at = skipSpace(data, at); {
 	case data[at] == '"':
-		return p.skipString(data, at)
+		return p.skipString(at)
 	case data[at] != '{' && data[at] != '[':
 		return skipScalar(data, at)
 	case depth >= p.maxDepth:

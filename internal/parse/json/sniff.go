@@ -10,7 +10,9 @@ import (
 
 // probe returns a parser over a copy of the start of a text.
 func probe(head []byte, maxDepth int) *parser {
-	return &parser{data: slices.Concat(head, make([]byte, cells.Pad)), maxDepth: maxDepth}
+	p := &parser{maxDepth: maxDepth}
+	p.setText(slices.Concat(head, make([]byte, cells.Pad)))
+	return p
 }
 
 func (p *parser) end() int { return len(p.data) - cells.Pad }

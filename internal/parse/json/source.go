@@ -83,9 +83,12 @@ func (s *Source) Read(out *cells.Block) (err error) {
 
 // fill reads the records that start before a position, and returns where it stopped.
 func (s *Source) fill(b *block, target int) (at int, err error) {
-	for at = cells.Pad; ; {
-		s.data = b.data[:len(b.data)+cells.Pad]
-		clear(s.data[len(b.data):])
+	at = cells.Pad
+	for grown := true; ; {
+		if grown {
+			clear(b.data[len(b.data) : len(b.data)+cells.Pad])
+			s.setText(b.data[:len(b.data)+cells.Pad])
+		}
 		var wrong int
 		if at, wrong = s.steps(b, at, target); s.passed != withinLimits {
 			return at, s.limitError(b, at)
@@ -98,7 +101,7 @@ func (s *Source) fill(b *block, target int) (at int, err error) {
 		case !starved && !s.lines:
 			return at, s.syntaxError(b, wrong)
 		case !starved && (s.stream.EOF() || bytes.IndexByte(b.data[at:], '\n') >= 0):
-			at = s.rescueLine(b, at, wrong)
+			at, grown = s.rescueLine(b, at, wrong), false
 			continue
 		case len(b.data)-at > s.limits.MaxRecordBytes:
 			return at, s.tooLong(b, at)
@@ -108,6 +111,7 @@ func (s *Source) fill(b *block, target int) (at int, err error) {
 		if b.data, err = s.stream.Extend(b.data, 2*len(b.data)); err != nil {
 			return at, err
 		}
+		grown = true
 	}
 }
 

@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"unicode/utf16"
 	"unicode/utf8"
+
+	"arrowfeed/internal/parse/simd"
 )
 
 // The functions here read text that has zeros after its end, which no token
@@ -23,17 +25,6 @@ func skipSpace(data []byte, at int) int {
 		at++
 	}
 	return at
-}
-
-// nextSpecial finds a quote, a backslash or a control character.
-func nextSpecial(data []byte, at int) int {
-	for ; ; at += 8 {
-		w := word(data, at)
-		// Flipping one bit puts the quote just past the control characters.
-		if found := (((w ^ 2*eachByte) - 0x21*eachByte) | ((w ^ '\\'*eachByte) - eachByte)) &^ w & highBits; found != 0 {
-			return at + bits.TrailingZeros64(found)/8
-		}
-	}
 }
 
 func skipDigits(data []byte, at int) int {
@@ -113,21 +104,46 @@ func hexRune(data []byte, at int) (r int) {
 	return r
 }
 
-// unescaper writes strings as cells: in quotes, with the quotes in them doubled.
-type unescaper struct {
-	copies []byte
+// lexer reads strings. It writes those with escapes as cells: in quotes, with the quotes in them doubled.
+type lexer struct {
+	data       []byte // with zeros after its end
+	stringEnds []byte
+	copies     []byte
 	// halfPair says that a string had half of a surrogate pair, which is no character.
 	halfPair bool
 }
 
+func (l *lexer) setText(data []byte) {
+	l.data, l.stringEnds = data, simd.StringEnds(l.stringEnds, data)
+}
+
+// nextSpecial finds a quote, a backslash or a control character.
+func (l *lexer) nextSpecial(at int) int {
+	for ; ; at += 56 {
+		if found := word(l.stringEnds, at>>3) >> (at & 7); found != 0 {
+			return at + bits.TrailingZeros64(found)
+		}
+	}
+}
+
+// plainStringEnd returns 0 unless a string with no escapes starts at a position.
+func (l *lexer) plainStringEnd(at int) int {
+	if l.data[at] == '"' {
+		if end := l.nextSpecial(at + 1); l.data[end] == '"' {
+			return end + 1
+		}
+	}
+	return 0
+}
+
 // appendString reads the string that starts at a position.
-func (u *unescaper) appendString(data []byte, at int) int {
-	out := append(u.copies, '"')
+func (l *lexer) appendString(at int) int {
+	data, out := l.data, append(l.copies, '"')
 	for at++; ; {
 		from := at
-		at = nextSpecial(data, at)
+		at = l.nextSpecial(at)
 		if out = append(out, data[from:at]...); data[at] == '"' {
-			u.copies = append(out, '"')
+			l.copies = append(out, '"')
 			return at + 1
 		}
 		if data[at] != '\\' {
@@ -135,7 +151,7 @@ func (u *unescaper) appendString(data []byte, at int) int {
 		}
 		r := int(escapes[data[at+1]])
 		if at += 2; data[at-1] == 'u' {
-			if r, at = u.character(data, at); r < 0 {
+			if r, at = l.character(data, at); r < 0 {
 				return r
 			}
 		} else if r == 0 {
@@ -147,7 +163,7 @@ func (u *unescaper) appendString(data []byte, at int) int {
 	}
 }
 
-func (u *unescaper) character(data []byte, at int) (r, end int) {
+func (l *lexer) character(data []byte, at int) (r, end int) {
 	if r = hexRune(data, at); r < 0 || !utf16.IsSurrogate(rune(r)) {
 		return r, at + 4
 	}
@@ -156,18 +172,18 @@ func (u *unescaper) character(data []byte, at int) (r, end int) {
 			return int(pair), at + 10
 		}
 	}
-	u.halfPair = true
+	l.halfPair = true
 	return utf8.RuneError, at + 4
 }
 
 // skipString checks a string and keeps nothing of it.
-func (u *unescaper) skipString(data []byte, at int) int {
-	if end := nextSpecial(data, at+1); data[end] == '"' {
+func (l *lexer) skipString(at int) int {
+	if end := l.nextSpecial(at + 1); l.data[end] == '"' {
 		return end + 1
 	}
-	kept, halfPair := len(u.copies), u.halfPair
-	end := u.appendString(data, at)
-	u.copies, u.halfPair = u.copies[:kept], halfPair
+	kept, halfPair := len(l.copies), l.halfPair
+	end := l.appendString(at)
+	l.copies, l.halfPair = l.copies[:kept], halfPair
 	return end
 }
 

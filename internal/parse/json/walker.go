@@ -176,9 +176,9 @@ func (s *Source) start(opener byte, at int) (header bool) {
 	allText := true
 	s.eachElement(at, func(at int) int {
 		end := s.skip(at, 1)
-		name, u := s.data[at:end], unescaper{}
+		name, u := s.data[at:end], lexer{data: s.data, stringEnds: s.stringEnds}
 		if allText = allText && name[0] == '"'; name[0] == '"' {
-			u.appendString(s.data, at)
+			u.appendString(at)
 			name, _ = cells.Unquote(u.copies, '"', &scratch)
 		}
 		names = append(names, string(bytes.TrimSpace(name)))

@@ -85,5 +85,6 @@ func runAll(data []byte, length int, values, texts, indexes []byte) {
 		text := lastOf[byte](texts, room)[:0]
 		Texts(&c, 0, TextRules{Long: length%2 == 0}, &text, []int32{0}, state)
 	}
+	StringEnds(nil, data)
 	ValidUTF8(data[:len(data)-32], 3)
 }

@@ -39,3 +39,6 @@ func texts64AVX2(r *run, ends *int32, out *byte, room int, options *textOptions)
 
 //go:noescape
 func validUTF8AVX2(text *byte, length int) int
+
+//go:noescape
+func stringEndsAVX2(text *byte, vectors int, bits *byte)

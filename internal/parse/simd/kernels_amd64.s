@@ -6,7 +6,7 @@
 
 // func scanAVX2(data *byte, from int, to int, marks *byte, index *uint32, s *byte)
 // Requires: AVX, AVX2, BMI, BMI2, CMOV, PCLMULQDQ, POPCNT
-TEXT ·scanAVX2(SB), NOSPLIT, $72-48
+TEXT ·scanAVX2(SB), NOSPLIT, $80-48
 	MOVQ         data+0(FP), AX
 	MOVQ         from+8(FP), CX
 	MOVQ         to+16(FP), DX
@@ -29,20 +29,22 @@ TEXT ·scanAVX2(SB), NOSPLIT, $72-48
 	MOVQ         SI, 32(SP)
 	VMOVQ        SI, X3
 	VPBROADCASTB X3, Y3
-	MOVBLZX      4(BX), BX
-	MOVQ         BX, 40(SP)
+	MOVBLZX      4(BX), SI
+	MOVQ         SI, 40(SP)
+	MOVBLZX      5(BX), BX
+	MOVQ         BX, 48(SP)
 	MOVQ         $0x0000000d, BX
 	VMOVQ        BX, X4
 	VPBROADCASTB X4, Y4
 	MOVQ         $0x000000ff, BX
 	VMOVQ        BX, X5
 	VPBROADCASTB X5, Y5
-	MOVQ         $0x00000000, 48(SP)
 	MOVQ         $0x00000000, 56(SP)
 	MOVQ         $0x00000000, 64(SP)
+	MOVQ         $0x00000000, 72(SP)
 	XORL         BX, BX
 	XORL         SI, SI
-	INCQ         64(SP)
+	INCQ         72(SP)
 	MOVL         $0x00000008, DI
 	VMOVD        DI, X6
 	VPBROADCASTD X6, Y6
@@ -74,6 +76,7 @@ chunk:
 	MOVQ       BX, R11
 	XORL       R12, R12
 	MOVQ       R10, R13
+	ORQ        48(SP), R13
 	ORQ        SI, R13
 	JEQ        plain
 	CMPQ       24(SP), $0x00
@@ -90,7 +93,7 @@ chunk:
 	LEAQ  (SI)(R12*2), R13
 	MOVQ  R12, SI
 	SHRQ  $0x3f, SI
-	MOVQ  64(SP), R12
+	MOVQ  72(SP), R12
 	LEAQ  (R12)(R9*2), R12
 	ORQ   R13, R12
 	ANDNQ R10, R12, R12
@@ -121,7 +124,7 @@ chunk:
 plain:
 	MOVQ      R9, R10
 	SHRQ      $0x3f, R10
-	MOVQ      R10, 64(SP)
+	MOVQ      R10, 72(SP)
 	CMPQ      32(SP), $0x00
 	JEQ       ordinary
 	VPCMPEQB  Y7, Y3, Y7
@@ -142,10 +145,10 @@ ordinary:
 
 list:
 	POPCNTQ      R8, R10
-	ADDQ         R10, 48(SP)
+	ADDQ         R10, 56(SP)
 	ANDNQ        R8, R11, R8
 	POPCNTQ      R8, R8
-	ADDQ         R8, 56(SP)
+	ADDQ         R8, 64(SP)
 	ANDNQ        R9, R11, R9
 	CMPQ         40(SP), $0x00
 	JEQ          sparse
@@ -227,9 +230,9 @@ test:
 	SUBQ CX, DX
 	SHRQ $0x02, DX
 	MOVQ DX, (AX)
-	MOVQ 56(SP), CX
+	MOVQ 64(SP), CX
 	MOVQ CX, 8(AX)
-	MOVQ 48(SP), CX
+	MOVQ 56(SP), CX
 	MOVQ CX, 16(AX)
 	MOVQ (SP), CX
 	MOVQ CX, 24(AX)
@@ -1567,6 +1570,30 @@ vector:
 	VZEROUPPER
 	RET
 
+// func stringEndsAVX2(text *byte, vectors int, bits *byte)
+// Requires: AVX, AVX2
+TEXT ·stringEndsAVX2(SB), NOSPLIT, $0-24
+	MOVQ text+0(FP), AX
+	MOVQ vectors+8(FP), CX
+	MOVQ bits+16(FP), DX
+
+vector:
+	VMOVDQU   (AX), Y0
+	VPMINUB   constant35<>+0(SB), Y0, Y1
+	VPCMPEQB  Y0, Y1, Y1
+	VPCMPEQB  constant36<>+0(SB), Y0, Y2
+	VPCMPEQB  constant37<>+0(SB), Y0, Y0
+	VPOR      Y2, Y0, Y0
+	VPOR      Y1, Y0, Y0
+	VPMOVMSKB Y0, BX
+	MOVL      BX, (DX)
+	LEAQ      32(AX), AX
+	LEAQ      4(DX), DX
+	DECQ      CX
+	JNE       vector
+	VZEROUPPER
+	RET
+
 // func timesAVX2(r *byte, out *int64, tables *byte) int
 // Requires: AVX, AVX2
 TEXT ·timesAVX2(SB), NOSPLIT, $64-32
@@ -1599,80 +1626,94 @@ TEXT ·timesAVX2(SB), NOSPLIT, $64-32
 	VMOVQ        R10, X2
 	VPBROADCASTB X2, Y2
 	VMOVDQU      timeWeights<>+0(SB), Y3
+	VMOVDQU      constant38<>+0(SB), Y4
+	XORL         R10, R10
 
 cell:
-	MOVL    (BX), R10
-	MOVL    4(BX), R11
-	INCL    R10
-	MOVBLZX (DX)(R10*1), R12
-	CMPQ    R12, 16(SP)
+	MOVL    (BX), R11
+	MOVL    4(BX), R12
+	INCL    R11
+	MOVBLZX (DX)(R11*1), R13
+	CMPQ    R13, 16(SP)
 	JEQ     quoted
 
 unquoted:
-	SUBQ    R10, R11
-	JEQ     null
-	CMPQ    R11, $0x20
-	JHI     stop
-	MOVQ    R8, R12
 	SUBQ    R11, R12
-	VMOVDQU (DX)(R10*1), Y4
-	VPAND   64(R12), Y4, Y4
-	MOVQ    $0x00000000, 24(SP)
+	JEQ     null
+	CMPQ    R12, $0x20
+	JHI     stop
+	MOVQ    R8, R13
+	SUBQ    R12, R13
+	VMOVDQU (DX)(R11*1), Y5
+	VPAND   64(R13), Y5, Y5
+
+	// Dates often come in runs.
+	VPXOR  Y5, Y4, Y6
+	VPTEST Y6, Y6
+	JNE    fresh
+	CMPQ   R12, 280(R9)
+	JEQ    store
+
+fresh:
+	MOVQ $0x00000000, 24(SP)
 
 apply:
-	CMPQ       R11, 280(R9)
+	CMPQ       R12, 280(R9)
 	JNE        misfit
-	VPXOR      (R9), Y4, Y5
-	VPADDUSB   32(R9), Y5, Y6
-	VPERMQ     $0x44, Y5, Y7
-	VPERMQ     $0xee, Y5, Y8
+	VPXOR      (R9), Y5, Y4
+	VPADDUSB   32(R9), Y4, Y6
+	VPERMQ     $0x44, Y4, Y7
+	VPERMQ     $0xee, Y4, Y8
 	VPSHUFB    64(R9), Y7, Y7
 	VPSHUFB    96(R9), Y8, Y8
-	VPOR       Y7, Y8, Y5
-	VPMADDUBSW Y0, Y5, Y5
+	VPOR       Y7, Y8, Y4
+	VPMADDUBSW Y0, Y4, Y4
 	VMOVDQU    160(R9), Y7
-	VPCMPGTW   Y5, Y7, Y7
-	VPCMPGTW   192(R9), Y5, Y8
+	VPCMPGTW   Y4, Y7, Y7
+	VPCMPGTW   192(R9), Y4, Y8
 	VPOR       Y7, Y6, Y6
 	VPOR       Y8, Y6, Y6
 	VPMOVMSKB  Y6, R10
 	TESTL      R10, R10
 	JNE        misfit
-	VPADDW     224(R9), Y5, Y5
-	VPMADDWD   Y3, Y5, Y5
-	VMOVDQU    Y5, 32(SP)
+	VPADDW     224(R9), Y4, Y4
+	VPMADDWD   Y3, Y4, Y4
+	VMOVDQU    Y4, 32(SP)
 	MOVQ       8(DI), R13
-	MOVL       32(SP), R12
-	SUBL       $0x0000068e, R12
-	CMPL       R12, $0x00000247
+	MOVL       32(SP), R11
+	SUBL       $0x0000068e, R11
+	CMPL       R11, $0x00000247
 	JHI        misfit
-	MOVLQSX    2048(R13)(R12*4), R10
-	MOVL       R10, R12
-	ANDL       $0x01, R12
-	SHLL       $0x09, R12
-	ADDL       36(SP), R12
-	MOVWQSX    (R13)(R12*2), R12
-	TESTQ      R12, R12
+	MOVLQSX    2048(R13)(R11*4), R10
+	MOVL       R10, R11
+	ANDL       $0x01, R11
+	SHLL       $0x09, R11
+	ADDL       36(SP), R11
+	MOVWQSX    (R13)(R11*2), R11
+	TESTQ      R11, R11
 	JMI        misfit
 	SARQ       $0x01, R10
-	ADDQ       R12, R10
+	ADDQ       R11, R10
 	IMULQ      16(DI), R10
-	MOVL       40(SP), R12
-	ADDL       44(SP), R12
-	ADDQ       R12, R10
+	MOVL       40(SP), R11
+	ADDL       44(SP), R11
+	ADDQ       R11, R10
 	CMPQ       R10, 256(R9)
 	JLT        misfit
 	CMPQ       R10, 264(R9)
 	JGE        misfit
 	SUBQ       272(R9), R10
 	IMULQ      24(DI), R10
-	IMUL3L     $0x00002710, 48(SP), R12
-	ADDL       52(SP), R12
-	IMUL3L     $0x00000064, R12, R12
-	ADDL       56(SP), R12
-	ADDQ       R12, R10
-	MOVQ       R10, (CX)(SI*8)
-	MOVB       $0x01, (AX)(SI*1)
+	IMUL3L     $0x00002710, 48(SP), R11
+	ADDL       52(SP), R11
+	IMUL3L     $0x00000064, R11, R11
+	ADDL       56(SP), R11
+	ADDQ       R11, R10
+	VMOVDQU    Y5, Y4
+
+store:
+	MOVQ R10, (CX)(SI*8)
+	MOVB $0x01, (AX)(SI*1)
 
 next:
 	ADDQ (SP), BX
@@ -1691,9 +1732,9 @@ null:
 	JMP  next
 
 quoted:
-	INCQ    R10
-	DECQ    R11
-	MOVBLZX (DX)(R10*1), R12
+	INCQ    R11
+	DECQ    R12
+	MOVBLZX (DX)(R11*1), R13
 	JMP     unquoted
 
 	// Try the shapes with this cell's hash, in turn.
@@ -1702,11 +1743,11 @@ misfit:
 	CMPQ      24(SP), $0x00
 	JNE       candidate
 	MOVQ      $0x00000001, 24(SP)
-	VPXOR     Y1, Y4, Y5
-	VPADDUSB  Y2, Y5, Y5
+	VPXOR     Y1, Y5, Y4
+	VPADDUSB  Y2, Y4, Y4
 	VPXOR     Y7, Y7, Y7
-	VPBLENDVB Y5, Y4, Y7, Y5
-	VMOVDQU   Y5, 32(SP)
+	VPBLENDVB Y4, Y5, Y7, Y4
+	VMOVDQU   Y4, 32(SP)
 	MOVQ      $0x9e3779b97f4a7c15, R10
 	XORL      R9, R9
 	ADDQ      32(SP), R9
@@ -2319,8 +2360,32 @@ DATA constant34<>+16(SB)/8, $0x8080808080808080
 DATA constant34<>+24(SB)/8, $0x8080808080808080
 GLOBL constant34<>(SB), RODATA|NOPTR, $32
 
+DATA constant35<>+0(SB)/8, $0x1f1f1f1f1f1f1f1f
+DATA constant35<>+8(SB)/8, $0x1f1f1f1f1f1f1f1f
+DATA constant35<>+16(SB)/8, $0x1f1f1f1f1f1f1f1f
+DATA constant35<>+24(SB)/8, $0x1f1f1f1f1f1f1f1f
+GLOBL constant35<>(SB), RODATA|NOPTR, $32
+
+DATA constant36<>+0(SB)/8, $0x2222222222222222
+DATA constant36<>+8(SB)/8, $0x2222222222222222
+DATA constant36<>+16(SB)/8, $0x2222222222222222
+DATA constant36<>+24(SB)/8, $0x2222222222222222
+GLOBL constant36<>(SB), RODATA|NOPTR, $32
+
+DATA constant37<>+0(SB)/8, $0x5c5c5c5c5c5c5c5c
+DATA constant37<>+8(SB)/8, $0x5c5c5c5c5c5c5c5c
+DATA constant37<>+16(SB)/8, $0x5c5c5c5c5c5c5c5c
+DATA constant37<>+24(SB)/8, $0x5c5c5c5c5c5c5c5c
+GLOBL constant37<>(SB), RODATA|NOPTR, $32
+
 DATA timeWeights<>+0(SB)/8, $0x0001002000010064
 DATA timeWeights<>+8(SB)/8, $0x00000001003c0e10
 DATA timeWeights<>+16(SB)/8, $0x0001006400010064
 DATA timeWeights<>+24(SB)/8, $0x0000000000000001
 GLOBL timeWeights<>(SB), RODATA|NOPTR, $32
+
+DATA constant38<>+0(SB)/8, $0xffffffffffffffff
+DATA constant38<>+8(SB)/8, $0xffffffffffffffff
+DATA constant38<>+16(SB)/8, $0xffffffffffffffff
+DATA constant38<>+24(SB)/8, $0xffffffffffffffff
+GLOBL constant38<>(SB), RODATA|NOPTR, $32

@@ -18,3 +18,4 @@ func floats16AVX2(*run, *int64, int) int                     { panic(unreachable
 func texts32AVX2(*run, *int32, *byte, int, *textOptions) int { panic(unreachable) }
 func texts64AVX2(*run, *int32, *byte, int, *textOptions) int { panic(unreachable) }
 func validUTF8AVX2(*byte, int) int                           { panic(unreachable) }
+func stringEndsAVX2(*byte, int, *byte)                       { panic(unreachable) }

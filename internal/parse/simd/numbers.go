@@ -224,10 +224,15 @@ func Bools(c *cells.Column, from int, quote byte, out []int64, state []byte) {
 		trueWord  = 't' | 'r'<<8 | 'u'<<16 | 'e'<<24
 		falseWord = 'f' | 'a'<<8 | 'l'<<16 | 's'<<24 | 'e'<<32
 	)
-	mark := orNoByte(quote)
-	for i := from; i < c.Len; i++ {
-		start, end := span(c, i, mark)
-		w := (word(c.Data, start) | lower) & (1<<(8*uint(end-start)) - 1)
+	mark, data, bounds, stride := orNoByte(quote), c.Data, c.Bounds, c.Stride
+	out, state = out[:c.Len], state[:c.Len]
+	for i := from; i < len(out); i++ {
+		start, end := bounds[i*stride]+1, bounds[i*stride+1]
+		w := binary.LittleEndian.Uint64(data[start : start+8])
+		if int(byte(w)) == mark {
+			w, end = w>>8, end-2
+		}
+		w = (w | lower) & (1<<(8*min(end-start, 7)&63) - 1)
 		isTrue := asInt(w == trueWord)
 		out[i], state[i] = int64(isTrue), byte(2*asInt(start != end)-isTrue-asInt(w == falseWord))
 	}

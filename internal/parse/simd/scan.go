@@ -14,6 +14,8 @@ type Marks struct {
 	Special byte
 	// Dense says that fields average under 16 bytes, which picks the faster way to list them.
 	Dense bool
+	// oftenQuoted spares the assembly a branch on quotes that it would mispredict.
+	oftenQuoted bool
 }
 
 // Scanned is the outcome of Scan.
@@ -36,6 +38,8 @@ func Scan(data []byte, from, to int, marks *Marks, index []uint32) Scanned {
 	if !Vector {
 		return scanGo(data, from, to, marks, index)
 	}
+	const glance = 2048
+	marks.oftenQuoted = bytes.Count(data[from:min(to, from+glance)], []byte{marks.Quote}) > 2
 	var s Scanned
 	scanAVX2(&data[0], from, to, marks, &index[0], &s)
 	return s

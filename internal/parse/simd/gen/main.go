@@ -24,6 +24,7 @@ func main() {
 	texts("texts32AVX2", 32)
 	texts("texts64AVX2", 64)
 	validUTF8()
+	stringEnds()
 	times()
 	for _, declare := range tables {
 		declare()

@@ -62,7 +62,7 @@ func scan() {
 	data, position, stop := argument("data"), argument("from").(GPVirtual), spill(argument("to"))
 	out, marks := argument("index"), argument("marks")
 	var patterns [4]VecVirtual
-	var present [5]Mem
+	var present [6]Mem
 	for i := range present {
 		mark := GP64()
 		MOVBLZX(at(marks, i), mark.As32())
@@ -71,7 +71,7 @@ func scan() {
 		}
 	}
 	delimiter, newline, quote, special := patterns[0], patterns[1], patterns[2], patterns[3]
-	hasQuote, hasSpecial, dense := present[2], present[3], present[4]
+	hasQuote, hasSpecial, dense, oftenQuoted := present[2], present[3], present[4], present[5]
 	carriageReturn, ones := splat('\r'), splat(0xff)
 	lineCount, recordCount, inside, closed, mayOpen := zeroed(), zeroed(), GP64(), GP64(), zeroed()
 	XORL(inside.As32(), inside.As32())
@@ -87,6 +87,7 @@ func scan() {
 	quotes, quoted, bad := text.mask(quote), copyOf(inside), GP64()
 	XORL(bad.As32(), bad.As32())
 	touched := copyOf(quotes)
+	ORQ(oftenQuoted, touched)
 	ORQ(closed, touched)
 	JEQ(jump("plain"))
 	CMPQ(hasQuote, Imm(0))

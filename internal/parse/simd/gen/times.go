@@ -42,7 +42,8 @@ func times() {
 	shape, searching := copyOf(at(tables, tablesShapes)), zeroed()
 	by10, zeros, overNine, weights := splatLanes(0x010a010a), splat('0'), splat(0x76), YMM()
 	VMOVDQU(weightTable, weights)
-	parts := AllocLocal(32)
+	parts, previous, value := AllocLocal(32), load(constant(0xff)), GP64()
+	XORL(value.As32(), value.As32())
 
 	start, length, _, outOfLine := l.unquotedCell()
 	SUBQ(start, length)
@@ -53,6 +54,13 @@ func times() {
 	SUBQ(length, backwards)
 	VMOVDQU(l.byteAt(start, 0), text)
 	VPAND(at(backwards, 64), text, text)
+	Comment("Dates often come in runs.")
+	differs := op3(VPXOR, text, previous)
+	VPTEST(differs, differs)
+	JNE(jump("fresh"))
+	CMPQ(length, at(shape, shapeLength))
+	JEQ(jump("store"))
+	Label("fresh")
 	MOVQ(U32(0), searching)
 
 	Label("apply")
@@ -78,7 +86,10 @@ func times() {
 	VPADDW(at(shape, shapeAdd), digits, digits)
 	VPMADDWD(weights, digits, digits)
 	VMOVDQU(digits, parts)
-	MOVQ(instant(parts, shape, tables), out)
+	instant(value, parts, shape, tables)
+	VMOVDQU(text, previous)
+	Label("store")
+	MOVQ(value, out)
 	MOVB(Imm(1), l.cellState())
 	l.next()
 	l.returnCount()
@@ -118,8 +129,8 @@ func times() {
 }
 
 // instant combines the year, month*32+day, seconds of the hours and minutes, seconds and fraction.
-func instant(parts Mem, shape, tables Register) GPVirtual {
-	value, part, calendar := GP64(), GP64(), copyOf(at(tables, tablesCalendar))
+func instant(value GPVirtual, parts Mem, shape, tables Register) {
+	part, calendar := GP64(), copyOf(at(tables, tablesCalendar))
 	MOVL(parts, part.As32())
 	SUBL(U32(firstYear), part.As32())
 	CMPL(part.As32(), U32(lastYear-firstYear))
@@ -149,5 +160,4 @@ func instant(parts Mem, shape, tables Register) GPVirtual {
 	IMUL3L(U32(100), part.As32(), part.As32())
 	ADDL(parts.Offset(24), part.As32())
 	ADDQ(part, value)
-	return value
 }
