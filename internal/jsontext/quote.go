@@ -25,6 +25,8 @@ func AppendQuoted[T string | []byte](dst []byte, text T) []byte {
 			dst = append(dst, '\\', b)
 		case b == '\n':
 			dst = append(dst, '\\', 'n')
+		case b == '\t':
+			dst = append(dst, '\\', 't')
 		case control:
 			dst = append(dst, '\\', 'u', '0', '0', hex[b>>4], hex[b&15])
 		default:

@@ -1,6 +1,7 @@
 package parse
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -35,6 +36,8 @@ func detectionExamples() []example {
 		same("a space after each comma", table(", "), "none"),
 		same("decimal commas", strings.ReplaceAll(table(";"), ".", ","), "none"),
 		same("single quotes", "'id','name','amount'\n1,'Oak',2.5\n2,'Elm',3.25\n3,'Ash',4\n", "none"),
+		same("a delimiter at the end of each line", strings.ReplaceAll(table(","), "\n", ",,\r\n"), "empty fields that have no name"),
+		same("dashes for units", header+"\n,,-\n"+body, `line 2 ",,-"`),
 		same("a sep line", "sep=;\n"+table(";"), `line 1 "sep=;"`),
 		same("a title", "Timber, by lot\n\n"+table(","), `line 1 "Timber, by lot"`),
 		same("a title padded by a spreadsheet", "Timber,,\n,,\n"+table(","), `line 1 "Timber,,"`),
@@ -55,6 +58,8 @@ func detectionExamples() []example {
 		{name: "no header", file: body, columns: "col_0 int64, col_1 string, col_2 float64", rows: rows, notice: "no header was found"},
 		{name: "years as names", file: "land,2019,2020\nA,5,6\nB,7,8\n", columns: "land string, 2019 int64, 2020 int64", rows: list("A|5|6", "B|7|8")},
 		{name: "years as values", file: "A,2019,5\nB,2020,6\n", rows: list("A|2019|5", "B|2020|6")},
+		{name: "one name for a date and a time", file: "at level\n" + strings.Repeat("2025-01-01 10:00 5\n", 3), columns: "at date32, col_1 time64[us], level int64", rows: slices.Repeat(list("2025-01-01|10:00:00|5"), 3)},
+		{name: "row numbers with no name", file: "\"x\",\"y\"\n\"1\",5,6\n\"2\",5,6\n\"3\",5,6\n", columns: "col_0 int64, x int64, y int64", rows: list("1|5|6", "2|5|6", "3|5|6")},
 		{name: "all text", file: "from,to\nOslo,Rome\n", columns: "from string, to string", rows: list("Oslo|Rome"), notice: "none"},
 		{name: "a mark in the data is no comment", file: "# orders\nref,name\n#1042,Acme\n#1043,Bolt\n", rows: list("#1042|Acme", "#1043|Bolt")},
 		{name: "one column of names", file: "name\nRed Oak\nWych Elm\nCommon Ash\n", columns: "name string", rows: list("Red Oak", "Wych Elm", "Common Ash")},

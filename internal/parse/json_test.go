@@ -45,6 +45,7 @@ func TestJSON(t *testing.T) {
 		{name: "a cut document", file: "[\n" + one + ",\n" + `{"a":2`, fails: "line 3: the JSON is truncated: it ends at column 7"},
 		{name: "an array that is never closed", file: "[" + one, fails: "truncated"},
 		{name: "a broken document", file: "[\n" + one + ",\n]", fails: "line 3: the JSON is not valid at column 1"},
+		{name: "a document under a comment", file: "// export\n[\n" + one + "\n]", fails: "line 1: the JSON is not valid at column 1"},
 		{name: "too deep", file: `{"a":{"b":{"c":1}}}`, set: list("max_depth=2"), fails: "raise `max_depth`"},
 	})
 }

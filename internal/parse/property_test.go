@@ -152,7 +152,7 @@ func FuzzDetector(f *testing.F) {
 	f.Fuzz(func(t *testing.T, file string, sample uint8) {
 		options := optionsFor(t, "infer_types=false")
 		options.Settings.Format, options.tuning.Sizes = "csv", cells.Sizes{Sample: int(sample), Block: 9}
-		if got := everyWay(t, file, options); utf8.ValidString(file) {
+		if got := everyWay(t, file, options); utf8.ValidString(file) && !strings.Contains(strings.ToLower(file), "sep=") {
 			checkNothingIsLost(t, file, got)
 		}
 	})

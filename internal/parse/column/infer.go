@@ -210,7 +210,7 @@ func (c *Column) try(r reading, s sample) reading {
 		for _, misfit := range trial.Misfits {
 			if !s.damaged[from+misfit.Row] && misfit.Reason != RepeatedTime && misfit.Reason != SkippedTime &&
 				(!s.Errors || part.Raw(misfit.Row)[0] != '#') {
-				r.addMisfit(misfit.Text, &c.rules.number)
+				r.addMisfit(misfit.Text, s.Typed && part.Raw(misfit.Row)[0] == s.Quote, &c.rules.number)
 			}
 		}
 	}
@@ -222,12 +222,12 @@ func (c *Column) try(r reading, s sample) reading {
 	return r
 }
 
-func (r *reading) addMisfit(word string, n *value.Number) {
+func (r *reading) addMisfit(word string, isText bool, n *value.Number) {
 	if r.misfits++; len(r.words) <= fewWords && !slices.Contains(r.words, word) {
 		r.words = append(r.words, word)
 	}
 	// A number that does not fit as one is an identifier, or too long.
-	r.text = r.text || len(r.words) > fewWords || r.IsNumber() && n.Parse([]byte(word), &r.Spelling)
+	r.text = r.text || len(r.words) > fewWords || r.IsNumber() && n.Parse([]byte(word), &r.Spelling) && (!isText || n.Identifier)
 }
 
 func (r *reading) summarise(trial *Column) {

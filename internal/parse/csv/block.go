@@ -25,6 +25,7 @@ type block struct {
 // cursor is the part of a block that starts from zero.
 type cursor struct {
 	at, rows, width  int
+	stride           int // the fields of an ordinary row, spare ones included
 	firstLine        int64
 	newline          byte
 	paired           bool
@@ -52,7 +53,7 @@ func (b *block) Release() {
 }
 
 func (b *block) reset(s *Source, at int) {
-	b.cursor = cursor{at: at, width: len(s.Names), firstLine: s.line, newline: s.Newline}
+	b.cursor = cursor{at: at, width: len(s.Names), stride: len(s.Names) + s.Spare, firstLine: s.line, newline: s.Newline}
 	b.copies, b.pairs, b.copied, b.lines, b.issues, b.shorts = b.copies[:0], b.pairs[:0], b.copied[:0], b.lines[:0], b.issues[:0], b.shorts[:0]
 }
 
@@ -67,7 +68,7 @@ func (b *block) Line(row int) int64 {
 		b.lines = append(b.lines, b.firstLine)
 	}
 	for known := len(b.lines); known <= row; known++ {
-		previous := b.data[b.index[(known-1)*b.width]+1 : b.index[known*b.width]+1]
+		previous := b.data[b.index[(known-1)*b.stride]+1 : b.index[known*b.stride]+1]
 		b.lines = append(b.lines, b.lines[known-1]+int64(bytes.Count(previous, []byte{b.newline})))
 	}
 	return b.lines[row]
@@ -84,7 +85,7 @@ func (b *block) spread() {
 	}
 	b.paired = true
 	for row := range b.rows {
-		bounds := b.index[row*b.width : (row+1)*b.width+1]
+		bounds := b.index[row*b.stride:]
 		for i := range b.width - 1 {
 			b.pairs = append(b.pairs, bounds[i], bounds[i+1])
 		}
@@ -93,8 +94,8 @@ func (b *block) spread() {
 }
 
 func (b *block) appendLastCell(pairs []uint32, row int) []uint32 {
-	before, end := b.index[(row+1)*b.width-1], b.index[(row+1)*b.width]
-	for end > before+1 && b.data[end-1] == '\r' {
+	before, end := b.index[row*b.stride+b.width-1], b.index[row*b.stride+b.width]
+	for b.crlf && end > before+1 && b.data[end-1] == '\r' {
 		end--
 	}
 	return append(pairs, before, end)
@@ -143,7 +144,7 @@ func (b *block) export(s *Source, out *cells.Block) {
 			}
 			column.Bounds, column.Stride = b.pairs, 2
 		default:
-			column.Bounds, column.Stride = b.index[i:], b.width
+			column.Bounds, column.Stride = b.index[i:], b.stride
 		}
 		out.Columns[i].Column = column
 	}

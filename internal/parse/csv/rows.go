@@ -83,7 +83,7 @@ func (s *Source) inspect(b *block, record *Record, line int64) {
 		issue.Reason, issue.Raw, issue.Broken = "a quote is not properly closed", string(b.data[record.Start:record.Stop]), true
 	case surplus:
 		issue.Reason = fmt.Sprintf("the row has %d fields, and the table %d", count, b.width)
-	case count > b.width && !s.Sheet:
+	case count > b.stride && !s.Sheet:
 		s.emptySurplus.Add(line)
 	case count >= b.width || s.Sheet:
 	case s.shortest > 0 && count >= s.shortest:

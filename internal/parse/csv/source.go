@@ -27,6 +27,8 @@ type Table struct {
 	Sheet bool
 	// Margin is how many fields of a sheet lie to the left of its table.
 	Margin int
+	// Spare is how many fields, with no name and no values, end every line.
+	Spare int
 }
 
 // Options are the settings that a Source applies itself.
@@ -178,7 +180,7 @@ func (s *Source) splitWidth() int {
 	if s.Sheet {
 		return 0
 	}
-	return len(s.Names)
+	return len(s.Names) + s.Spare
 }
 
 func (s *Source) isComment(line []byte) bool {
@@ -225,7 +227,7 @@ func (s *Source) takeIndexed(b *block, limit int) (regular bool) {
 
 // takeUniform uses the index as the block's bounds, if every record in it is an ordinary row.
 func (s *Source) takeUniform(b *block, found simd.Scanned) bool {
-	width, index, data := len(s.Names), b.index, b.data
+	width, index, data := b.stride, b.index, b.data
 	rows := found.Records
 	if rows == 0 || rows*width >= len(index) || rows*width > cells.MaxCells {
 		return false
@@ -237,12 +239,15 @@ func (s *Source) takeUniform(b *block, found simd.Scanned) bool {
 			return false
 		}
 		crlf = crlf || data[end-1] == '\r'
+		if s.Spare > 0 && len(bytes.TrimRight(data[index[at+b.width]:end], "\r")) != s.Spare {
+			return false
+		}
 		if first := data[start]; (width == 1 || s.Comment != "" || s.Header != nil && first == s.Header[0] || s.marks.Delimiter <= ' ' && first <= ' ') &&
 			!s.isOrdinary(data[start:end]) {
 			return false
 		}
 	}
-	b.index, b.rows, b.crlf, b.multiline = index[:rows*width+1], rows, crlf, found.Lines != rows
+	b.index, b.rows, b.crlf, b.multiline = index[:rows*width+1], rows, crlf && s.Spare == 0, found.Lines != rows
 	end := int(index[rows*width]) + 1
 	if s.line += int64(rows); b.multiline {
 		s.line += int64(found.Lines - rows - bytes.Count(data[end:max(end, found.Stop)], []byte{s.Newline}))
@@ -272,7 +277,7 @@ func (s *Source) takeOneByOne(b *block, multiline bool) (regular bool) {
 		if multiline {
 			record.Lines += bytes.Count(data[b.at:end], []byte{s.Newline})
 		}
-		if record.Lines > 1 && (last-first != s.Margin+len(s.Names) || s.isComment(data[b.at:end])) {
+		if record.Lines > 1 && (last-first != s.Margin+b.stride || s.isComment(data[b.at:end])) {
 			b.disputed = true
 			return false
 		}

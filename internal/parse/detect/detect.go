@@ -156,6 +156,8 @@ func (d *detector) findLayout(h *head) error {
 	}
 	if d.Sheet {
 		d.cutMargins(l)
+	} else {
+		d.cutSpare(l)
 	}
 	d.noteSkipped(l)
 	return nil

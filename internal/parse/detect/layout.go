@@ -1,8 +1,11 @@
 package detect
 
 import (
+	"bytes"
 	"slices"
 	"strings"
+
+	"arrowfeed/internal/parse/settings"
 )
 
 // layout is which rows of a head are what. Each is a position in its rows, or -1.
@@ -187,7 +190,8 @@ func (l *layout) isUnits(i int) bool {
 			others += 2 // most likely a text value
 		}
 	}
-	return ofValues > 0 && units >= others
+	onlyDashes := units+others == 0 && l.typed > 1 && slices.Contains(r.cells, "-") && l.alwaysLeads()
+	return ofValues > 0 && units >= others || onlyDashes
 }
 
 // isHeading reports whether a row below the header is one more of its rows: all words where the body has values.
@@ -272,6 +276,24 @@ func (l *layout) allUseLastField() bool {
 		}
 	}
 	return count >= several
+}
+
+// unnamedColumn is the first column that a short header leaves out: the time
+// that blanks have cut from its date, the row numbers that R writes, or else the last.
+func (l *layout) unnamedColumn(names int) int {
+	if names != l.width-1 {
+		return names
+	}
+	first := l.at(l.data)
+	for c := 1; c < first.width && (l.splitter.Delimiter.Text == " " || l.splitter.Delimiter.Text == settings.Whitespace); c++ {
+		if l.kinds[c-1] == moment && l.kinds[c] == moment && strings.Contains(first.cells[c], ":") && !strings.Contains(first.cells[c-1], ":") {
+			return c
+		}
+	}
+	if bytes.HasPrefix(l.head.data[first.start:], []byte(`"1"`)) && l.at(l.header).quoted == names && first.quoted < first.width {
+		return 0
+	}
+	return names
 }
 
 // firstHeadless returns the first row of a table with no header.

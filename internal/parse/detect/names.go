@@ -34,9 +34,10 @@ func (d *detector) nameColumns(l *layout) {
 		}
 	}
 	if missing := l.width - len(d.Names); missing > 0 && l.header >= 0 && l.allUseLastField() {
-		d.Notices = append(d.Notices, fmt.Sprintf("the header on line %d has %d names, but every row has %d fields, so the last columns have no name; set `columns` to rename them if the names belong further right",
-			l.at(l.header).line, len(d.Names), l.width))
-		d.Names = append(d.Names, make([]string, missing)...)
+		at := l.unnamedColumn(len(d.Names))
+		d.Notices = append(d.Notices, fmt.Sprintf("the header on line %d has %d names, but every row has %d fields, so column %d was taken to have none; set `columns` to rename them if that is wrong",
+			l.at(l.header).line, len(d.Names), l.width, at+1))
+		d.Names = slices.Insert(d.Names, at, make([]string, missing)...)
 	}
 	d.Units = make([]string, len(d.Names))
 	if l.units >= 0 {
@@ -85,6 +86,25 @@ func (d *detector) cutMargins(l *layout) {
 		first, end = 0, end-first
 	}
 	d.Names = d.Names[first:end]
+}
+
+// cutSpare leaves out the columns that a delimiter at the end of every line makes.
+func (d *detector) cutSpare(l *layout) {
+	width := len(d.Names)
+	for width > 1 && d.Names[width-1] == "" && d.Units[width-1] == "" {
+		width--
+	}
+	for i := l.data; i < l.count() && width < len(d.Names); i++ {
+		for c, k := range l.at(i).kinds {
+			if k != empty {
+				width = max(width, min(c+1, len(d.Names)))
+			}
+		}
+	}
+	if d.Spare = len(d.Names) - width; d.Spare > 0 {
+		d.Names, d.Units = d.Names[:width], d.Units[:width]
+		d.Notices = append(d.Notices, "lines end with empty fields that have no name, which were dropped; a value in one of them is rescued")
+	}
 }
 
 // headingCells returns a row of names or units, without a comment mark that stands apart.

@@ -21,6 +21,11 @@ func (p *parser) end() int { return len(p.data) - cells.Pad }
 func Sniff(head []byte) bool {
 	const deepEnough = 8
 	start := bytes.TrimLeft(head, " \t\r\n")
+	// JSON under a comment or a code fence is broken JSON, and not a table.
+	for bytes.HasPrefix(start, []byte("//")) || bytes.HasPrefix(start, []byte("#")) || bytes.HasPrefix(start, []byte("```")) {
+		_, start, _ = bytes.Cut(start, []byte("\n"))
+		start = bytes.TrimLeft(start, " \t\r\n")
+	}
 	if len(start) == 0 || start[0] != '{' && start[0] != '[' && !bytes.Contains(start, []byte("}\n{\"")) && !bytes.Contains(start, []byte("}\r\n{\"")) {
 		return false
 	}
