@@ -144,7 +144,7 @@ func TestOverwriteBetweenReadsMixesNoVersions(t *testing.T) {
 				if r.Range != "" {
 					b.S3.Put("a.csv", testbed.Table(0, bigRows, 1))
 				}
-				return testbed.Fault{After: midway, Cut: r.Method == "GET" && gets.Add(1) == 1, IgnoreIfMatch: ignoreIfMatch}
+				return testbed.Fault{After: midway, Cut: r.Method == http.MethodGet && gets.Add(1) == 1, IgnoreIfMatch: ignoreIfMatch}
 			})
 			b.Worker()
 			b.Load("a.csv", string(big()))

@@ -6,6 +6,7 @@ import (
 	"compress/gzip"
 	"encoding/json"
 	"io"
+	"net/http"
 	"reflect"
 	"strings"
 	"sync"
@@ -87,7 +88,7 @@ func column(t *testing.T, b *testbed.Bed, name string, args ...string) string {
 func holdMidway(b *testbed.Bed) (release func()) {
 	hold := make(chan struct{})
 	b.S3.Misbehave(func(r testbed.Request) testbed.Fault {
-		if r.Method == "GET" && len(b.S3.Requests("GET", r.Key)) == 1 {
+		if r.Method == http.MethodGet && len(b.S3.Requests("GET", r.Key)) == 1 {
 			return testbed.Fault{After: midway, Hold: hold}
 		}
 		return testbed.Fault{}

@@ -52,7 +52,7 @@ func TestFileThatKillsWorkersIsIsolated(t *testing.T) {
 	b.Worker().Kill()
 	var worker atomic.Pointer[testbed.Worker]
 	b.S3.Misbehave(func(r testbed.Request) testbed.Fault {
-		if r.Key == "killer.csv" && r.Method == "GET" {
+		if r.Key == "killer.csv" && r.Method == http.MethodGet {
 			time.Sleep(100 * time.Millisecond) // so that its neighbours have made their claims
 			worker.Load().Kill()
 		}
@@ -107,7 +107,7 @@ func TestUnreadableObjects(t *testing.T) {
 		switch {
 		case r.Key == "denied.csv", r.Key == "late.csv" && len(b.S3.Requests("", r.Key)) < 4:
 			return testbed.Fault{Status: http.StatusForbidden, Code: "AccessDenied"}
-		case r.Key == "archived.csv" && r.Method == "GET":
+		case r.Key == "archived.csv" && r.Method == http.MethodGet:
 			return testbed.Fault{Status: http.StatusForbidden, Code: "InvalidObjectState"}
 		}
 		return testbed.Fault{}
