@@ -13,6 +13,7 @@ import (
 	"github.com/klauspost/compress/zstd"
 
 	"arrowfeed/internal/parse/report"
+"arrowfeed/internal/parse/xlsx/xlsxtest"
 )
 
 func TestGrammar(t *testing.T) {
@@ -102,7 +103,7 @@ func TestCompression(t *testing.T) {
 
 func TestAReadErrorIsNotBlamedOnTheFile(t *testing.T) {
 	table := "k,v\n" + strings.Repeat("1,alpha\n", 5000)
-	for _, file := range []string{table, gzipped(t, table), zstdOf(t, table), `[{"a":1},{"a":2}]`, workbookOf(t, sheetOf("a"))} {
+	for _, file := range []string{table, gzipped(t, table), zstdOf(t, table), `[{"a":1},{"a":2}]`, xlsxtest.Workbook(t, xlsxtest.Sheet("a"))} {
 		src := io.MultiReader(strings.NewReader(file[:len(file)/2]), iotest.ErrReader(io.ErrUnexpectedEOF))
 		got, _ := load(t, src, optionsFor(t), nil)
 		if _, blamed := errors.AsType[*report.Error](got.err); blamed || !errors.Is(got.err, io.ErrUnexpectedEOF) {

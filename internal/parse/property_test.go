@@ -16,6 +16,7 @@ import (
 	"unicode/utf8"
 
 	"arrowfeed/internal/parse/cells"
+"arrowfeed/internal/parse/xlsx/xlsxtest"
 	"arrowfeed/internal/render"
 )
 
@@ -244,10 +245,10 @@ func FuzzJSON(f *testing.F) {
 }
 
 func FuzzSheet(f *testing.F) {
-	f.Add(sheetOf("k|v", "1|a &amp; _x000D_<![CDATA[b]]>", `<c r="C3" t="s"><v>1</v></c>`, styled(2, "44000.5")+`|<c t="e"><v>#REF!</v></c>`))
+	f.Add(xlsxtest.Sheet("k|v", "1|a &amp; _x000D_<![CDATA[b]]>", `<c r="C3" t="s"><v>1</v></c>`, xlsxtest.Styled(2, "44000.5")+`|<c t="e"><v>#REF!</v></c>`))
 	f.Fuzz(func(t *testing.T, rows string) {
 		if !regexp.MustCompile(`\d{5}["']`).MatchString(rows) { // far rows are only slow
-			everyWay(t, workbookOf(t, rows), optionsFor(t))
+			everyWay(t, xlsxtest.Workbook(t, rows), optionsFor(t))
 		}
 	})
 }

@@ -1,0 +1,109 @@
+package test
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/apache/arrow/go/v17/arrow/array"
+	"github.com/apache/arrow/go/v17/arrow/ipc"
+	"github.com/mattn/go-runewidth"
+
+	"arrowfeed/internal/testbed"
+)
+
+func runOffline(t *testing.T, stdin string, args ...string) (stdout, stderr string, code int) {
+	t.Helper()
+	var out, notes bytes.Buffer
+	command := exec.CommandContext(t.Context(), testbed.Build(t, ""), args...)
+	command.Stdin, command.Stdout, command.Stderr = strings.NewReader(stdin), &out, &notes
+	if _, exited := errors.AsType[*exec.ExitError](command.Run()); !exited && command.ProcessState == nil {
+		t.Fatal("the worker did not start")
+	}
+	return out.String(), notes.String(), command.ProcessState.ExitCode()
+}
+
+func sumOfFloats(t *testing.T, stream []byte) (sum float64) {
+	t.Helper()
+	reader, err := ipc.NewReader(bytes.NewReader(stream))
+	testbed.Must(t, err)
+	for reader.Next() {
+		for c := range 2 {
+			for _, v := range reader.Record().Column(c).(*array.Float64).Float64Values() {
+				sum += v
+			}
+		}
+	}
+	testbed.Must(t, reader.Err())
+	return sum
+}
+
+func TestArrowOutputHasOneSchema(t *testing.T) {
+	t.Parallel()
+	// One column widens early in the file, and the other at its end.
+	content := "a,b\n" + strings.Repeat("1,1\n", 400_000) + "0.5,1\n" + strings.Repeat("1,1\n", 2_000_000) + "1,0.25\n"
+	path, output, want := file(t, []byte(content)), filepath.Join(t.TempDir(), "out.arrow"), 4_800_002.75
+	for _, input := range []string{path, "-"} {
+		piped, notes, code := runOffline(t, content, "parse", input, "--format", "arrow")
+		equal(t, "piped", fmt.Sprint(code, notes, sumOfFloats(t, []byte(piped))), fmt.Sprint(0, "", want))
+		_, notes, code = runOffline(t, content, "parse", input, "--format", "arrow", "--output", output)
+		written, err := os.ReadFile(output)
+		testbed.Must(t, err)
+		equal(t, "to a file", fmt.Sprint(code, notes, sumOfFloats(t, written)), fmt.Sprint(0, "", want))
+	}
+}
+
+func TestParseFailsCleanly(t *testing.T) {
+	t.Parallel()
+	path, output := file(t, []byte("k,v\n1,a\n2\n")), filepath.Join(t.TempDir(), "out")
+	for _, tt := range []struct {
+		want string
+		args []string
+	}{
+		{"line 3: the row is short", []string{"--set", "on_error=fail", "--output", output}},
+		{`unknown field "delimitter"`, []string{"--set", "delimitter=tab"}},
+		{"matches empty text", []string{"--set", "delimiter=' *'"}},
+		{"is the file being read", []string{"--output", path}},
+	} {
+		_, said, code := runOffline(t, "", append([]string{"parse", path}, tt.args...)...)
+		equal(t, "exit code", code, 1)
+		contains(t, said, tt.want)
+	}
+	_, err := os.Stat(output)
+	equal(t, "a failed parse leaves no output", errors.Is(err, fs.ErrNotExist), true)
+}
+
+func TestPreviewFitsATerminal(t *testing.T) {
+	t.Parallel()
+	content := "Title \x1b[2J\n\n" + strings.Repeat("a long \x1b[31m名前 of a column,", 30) + "n\n" + strings.Repeat(strings.Repeat("\"x\a\ny\u202e\",", 30)+"1\n", 3)
+	shown, _, code := runOffline(t, content, "preview", "-")
+	equal(t, "exit code", code, 0)
+	contains(t, shown, `x\a\ny\u202e`, `line 1 "Title \x1b[2J"`, "Rows (3 of 3)")
+	for line := range strings.Lines(shown) {
+		if runewidth.StringWidth(line) > 120 || strings.ContainsAny(line, "\x1b\a\u202e") {
+			t.Errorf("too wide or unsafe: %q", line)
+		}
+	}
+}
+
+func TestPreviewReadsOnlyTheStartOfAnObject(t *testing.T) {
+	b := newBed(t, testbed.Options{})
+	b.Upload("a.csv", big())
+	b.S3.Misbehave(func(testbed.Request) testbed.Fault { return testbed.Fault{After: midway, Hold: make(chan struct{})} })
+	contains(t, b.Run("preview", testbed.Source("a.csv"), "--json"), `"delimiter": ","`, `"header_row": 1`, `"first_data_row": 2`, `"complete": false`)
+}
+
+func TestEmittedConfigurationGivesTheSameRows(t *testing.T) {
+	t.Parallel()
+	path := file(t, []byte("Tank report\n\nday;level;code\n;m;\n13.02.2026;1.234,5;007\n14.02.2026;7;012\n"))
+	parsers, _, _ := runOffline(t, "", "preview", path, "--emit-config")
+	config := file(t, []byte(parsers+"s3: {buckets: [landing]}\nfeeds: [{name: f, parser: detected}]\n"))
+	rows, _, _ := runOffline(t, "", "parse", path, "--config", config, "--feed", "f", "--format", "ndjson")
+	equal(t, "rows", rows, `{"day":"2026-02-13","level":1234.5,"code":"007","_rescued":null}`+"\n"+`{"day":"2026-02-14","level":7.0,"code":"012","_rescued":null}`+"\n")
+}
