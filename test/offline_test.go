@@ -94,7 +94,7 @@ func TestPreviewFitsATerminal(t *testing.T) {
 
 func TestPreviewReadsOnlyTheStartOfAnObject(t *testing.T) {
 	b := newBed(t, testbed.Options{})
-	b.Upload("a.csv", big())
+	b.S3.Put("a.csv", big())
 	b.S3.Misbehave(func(testbed.Request) testbed.Fault { return testbed.Fault{After: midway, Hold: make(chan struct{})} })
 	contains(t, b.Run("preview", testbed.Source("a.csv"), "--json"), `"delimiter": ","`, `"header_row": 1`, `"first_data_row": 2`, `"complete": false`)
 }

@@ -13,7 +13,7 @@ import (
 	"github.com/klauspost/compress/zstd"
 
 	"arrowfeed/internal/parse/report"
-"arrowfeed/internal/parse/xlsx/xlsxtest"
+	"arrowfeed/internal/parse/xlsx/xlsxtest"
 )
 
 func TestGrammar(t *testing.T) {

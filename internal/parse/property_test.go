@@ -16,7 +16,7 @@ import (
 	"unicode/utf8"
 
 	"arrowfeed/internal/parse/cells"
-"arrowfeed/internal/parse/xlsx/xlsxtest"
+	"arrowfeed/internal/parse/xlsx/xlsxtest"
 	"arrowfeed/internal/render"
 )
 

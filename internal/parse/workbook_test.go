@@ -1,10 +1,10 @@
 package parse
 
 import (
-"strings"
-"testing"
+	"strings"
+	"testing"
 
-"arrowfeed/internal/parse/xlsx/xlsxtest"
+	"arrowfeed/internal/parse/xlsx/xlsxtest"
 )
 
 func TestWorkbooks(t *testing.T) {

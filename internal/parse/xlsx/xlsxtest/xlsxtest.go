@@ -2,12 +2,12 @@
 package xlsxtest
 
 import (
-"archive/zip"
-"bytes"
-"fmt"
-"io"
-"strings"
-"testing"
+	"archive/zip"
+	"bytes"
+	"fmt"
+	"io"
+	"strings"
+	"testing"
 )
 
 // Cell styles of the test workbooks.
@@ -83,4 +83,3 @@ func Sheet(rows ...string) string {
 func Styled(style int, serial string) string {
 	return fmt.Sprintf(`<c s="%d"><v>%s</v></c>`, style, serial)
 }
-
