@@ -31,11 +31,11 @@ func TestSlowFileIsDeliveredOnce(t *testing.T) {
 			b.Upload("a.csv", big())
 			awaitMessages(t, b, 3)
 			time.Sleep(5 * ackWait)
-			equal(t, "unacknowledged events", b.Consumer("FILES").NumAckPending, 1)
-			equal(t, "end", b.Loads()[testbed.Source("a.csv")][0].Header("End"), "")
+			testbed.Equal(t, "unacknowledged events", b.Consumer("FILES").NumAckPending, 1)
+			testbed.Equal(t, "end", b.Loads()[testbed.Source("a.csv")][0].Header("End"), "")
 			unblock()
 			b.ExpectOnce(map[string]int{"a.csv": bigRows})
-			equal(t, "deliveries", deliveries(b), 1)
+			testbed.Equal(t, "deliveries", deliveries(b), 1)
 		})
 	}
 }
@@ -50,7 +50,7 @@ func TestNoEventWaitsInsideAWorker(t *testing.T) {
 		want[key] = 10
 	}
 	b.ExpectOnce(want)
-	equal(t, "deliveries", deliveries(b), 8)
+	testbed.Equal(t, "deliveries", deliveries(b), 8)
 	for _, w := range workers {
 		if loaded := events(w, "loaded"); loaded < 2 {
 			t.Errorf("%s loaded %v of 8 files", w.Name, loaded)
@@ -77,11 +77,11 @@ func TestFrozenWorkerWakesAndDoesNothing(t *testing.T) {
 	close(first)
 	frozen.Signal(syscall.SIGCONT)
 	testbed.Eventually(t, "the first worker gives up", func() bool { return events(frozen, "fenced") == 1 })
-	equal(t, "unacknowledged events", b.Consumer("FILES").NumAckPending, 1)
+	testbed.Equal(t, "unacknowledged events", b.Consumer("FILES").NumAckPending, 1)
 	close(second)
 	load := b.ExpectOnce(map[string]int{"a.csv": bigRows})[testbed.Source("a.csv")][0]
-	equal(t, "the writer of the end", load.Header("Attempt"), load.Attempts[1])
-	equal(t, "deliveries", deliveries(b), 2)
+	testbed.Equal(t, "the writer of the end", load.Header("Attempt"), load.Attempts[1])
+	testbed.Equal(t, "deliveries", deliveries(b), 2)
 }
 
 func TestKilledWorkerIsResumedAfterTheDuplicateWindow(t *testing.T) {
@@ -95,8 +95,8 @@ func TestKilledWorkerIsResumedAfterTheDuplicateWindow(t *testing.T) {
 	time.Sleep(300 * time.Millisecond)
 	b.Worker()
 	load := b.ExpectOnce(map[string]int{"a.csv": bigRows})[testbed.Source("a.csv")][0]
-	equal(t, "writers", len(load.Attempts), 2)
-	contains(t, load.Header("Report"), fmt.Sprintf(`"rows":%d`, bigRows))
+	testbed.Equal(t, "writers", len(load.Attempts), 2)
+	testbed.Contains(t, load.Header("Report"), fmt.Sprintf(`"rows":%d`, bigRows))
 }
 
 func TestChangedSettingsStartANewGeneration(t *testing.T) {
@@ -110,10 +110,10 @@ func TestChangedSettingsStartANewGeneration(t *testing.T) {
 	b.Worker()
 	b.Settle()
 	loads := b.Loads()[testbed.Source("a.csv")]
-	equal(t, "loads", len(loads), 2)
-	contains(t, loads[0].Header("Report"), `"reason":"superseded"`)
-	equal(t, "the second load", fmt.Sprint(loads[1].Header("End"), loads[1].Header("Generation"), loads[1].Rows, loads[1].Faults), fmt.Sprint("ok", "2", bigRows, []string(nil)))
-	equal(t, "dead letters", len(b.Letters()), 0)
+	testbed.Equal(t, "loads", len(loads), 2)
+	testbed.Contains(t, loads[0].Header("Report"), `"reason":"superseded"`)
+	testbed.Equal(t, "the second load", fmt.Sprint(loads[1].Header("End"), loads[1].Header("Generation"), loads[1].Rows, loads[1].Faults), fmt.Sprint("ok", "2", bigRows, []string(nil)))
+	testbed.Equal(t, "dead letters", len(b.Letters()), 0)
 }
 
 func TestBrokenBodyIsResumed(t *testing.T) {
@@ -128,8 +128,8 @@ func TestBrokenBodyIsResumed(t *testing.T) {
 			b.Worker()
 			b.Upload("a.csv", big())
 			b.ExpectOnce(map[string]int{"a.csv": bigRows})
-			contains(t, b.S3.Requests("GET", "a.csv")[1].Range, fmt.Sprintf("bytes=%d-", midway))
-			equal(t, "deliveries", deliveries(b), 1)
+			testbed.Contains(t, b.S3.Requests("GET", "a.csv")[1].Range, fmt.Sprintf("bytes=%d-", midway))
+			testbed.Equal(t, "deliveries", deliveries(b), 1)
 		})
 	}
 }
@@ -152,7 +152,7 @@ func TestOverwriteBetweenReadsMixesNoVersions(t *testing.T) {
 			for _, load := range b.Loads()[testbed.Source("a.csv")] {
 				got = append(got, fmt.Sprintln(load.Header("End"), load.Salt, load.Rows == bigRows, load.Faults))
 			}
-			equal(t, "loads", got, []string{"failed 0 false []\n", "ok 1 true []\n"})
+			testbed.Equal(t, "loads", got, []string{"failed 0 false []\n", "ok 1 true []\n"})
 		})
 	}
 }
@@ -202,8 +202,8 @@ func TestScalingSignalCountsRunningAndWaitingEvents(t *testing.T) {
 	b.Upload("denied.csv", big())
 	testbed.Eventually(t, "an event is deferred", func() bool { return events(w, "deferred") > 0 })
 	info := b.Consumer("FILES")
-	equal(t, "what KEDA reads", int(info.NumPending)+info.NumAckPending, 2)
-	equal(t, "the metric", w.Metric(`arrowfeed_backlog_events{queue="live"}`), 2)
+	testbed.Equal(t, "what KEDA reads", int(info.NumPending)+info.NumAckPending, 2)
+	testbed.Equal(t, "the metric", w.Metric(`arrowfeed_backlog_events{queue="live"}`), 2)
 }
 
 func TestRepeatedEventsLoadOnce(t *testing.T) {
@@ -221,7 +221,7 @@ func TestRepeatedEventsLoadOnce(t *testing.T) {
 	b.S3.Delete("a.csv")
 	b.Publish(fmt.Sprintf(`{"bucket":"landing","key":"a.csv","etag":%q}`, etag))
 	b.ExpectOnce(map[string]int{"a.csv": bigRows})
-	equal(t, "dead letters", len(b.Letters()), 0)
+	testbed.Equal(t, "dead letters", len(b.Letters()), 0)
 }
 
 func TestRedeliveryCompletesWhatFollowsTheEndMessage(t *testing.T) {
@@ -233,14 +233,14 @@ func TestRedeliveryCompletesWhatFollowsTheEndMessage(t *testing.T) {
 	b.Upload("bad.gz", gzipped(t, big())[:5000])
 	killed.AwaitOutput(t, "waiting to write to the stream DEAD")
 	killed.Kill()
-	equal(t, "settled without its dead letter", b.Settled(), false)
+	testbed.Equal(t, "settled without its dead letter", b.Settled(), false)
 
 	dead.MaxBytes = -1
 	_, err = b.JS.UpdateStream(t.Context(), dead)
 	testbed.Must(t, err)
 	b.Worker()
 	b.Settle()
-	equal(t, "dead letters", len(b.Letters()), 1)
-	equal(t, "reads of the file", len(b.S3.Requests("GET", "bad.gz")), 1)
-	contains(t, b.Run("status", "--json"), `"failed":1`, `"running":0`)
+	testbed.Equal(t, "dead letters", len(b.Letters()), 1)
+	testbed.Equal(t, "reads of the file", len(b.S3.Requests("GET", "bad.gz")), 1)
+	testbed.Contains(t, b.Run("status", "--json"), `"failed":1`, `"running":0`)
 }

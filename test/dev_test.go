@@ -15,8 +15,8 @@ func dev(t *testing.T, args ...string) *testbed.Process {
 func TestDevShowsTheBundledSamples(t *testing.T) {
 	t.Parallel()
 	once := dev(t, "--once")
-	equal(t, "exit code", once.ExitCode(t), 0)
-	contains(t, once.Output(), "float64", "980.125", "2026-02-13", "01067", "gift wrap", "came back from the stream")
+	testbed.Equal(t, "exit code", once.ExitCode(t), 0)
+	testbed.Contains(t, once.Output(), "float64", "980.125", "2026-02-13", "01067", "gift wrap", "came back from the stream")
 }
 
 func TestDevWatchesAFolder(t *testing.T) {
@@ -33,12 +33,12 @@ func TestDevWatchesAFolder(t *testing.T) {
 	watching.AwaitOutput(t, `{"k":"first","v":null,`)
 	write("a b+%.csv", "k,v\nfirst,-1\nsecond,5\nthird,6\n")
 	watching.AwaitOutput(t, "1 row, added to those before")
-	contains(t, watching.Output(), "batches.own.")
+	testbed.Contains(t, watching.Output(), "batches.own.")
 	watching.Signal(os.Interrupt)
-	equal(t, "exit code", watching.ExitCode(t), 0)
+	testbed.Equal(t, "exit code", watching.ExitCode(t), 0)
 
 	write("bad.csv", string(noise()))
 	once := dev(t, dir, "--once")
-	equal(t, "exit code", once.ExitCode(t), 1)
-	contains(t, once.Output(), "s3://dev/bad.csv: failed", "1 file with 3 rows came back", "1 file failed")
+	testbed.Equal(t, "exit code", once.ExitCode(t), 1)
+	testbed.Contains(t, once.Output(), "s3://dev/bad.csv: failed", "1 file with 3 rows came back", "1 file failed")
 }

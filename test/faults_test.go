@@ -56,7 +56,7 @@ func TestEveryRowOnceThroughFaults(t *testing.T) {
 	}
 	t.Logf("all events were settled %.1fs after the last fault", s.Settle().Seconds())
 	loads := s.ExpectOnce(s.want)
-	equal(t, "dead letters", s.Letters(), nil)
+	testbed.Equal(t, "dead letters", s.Letters(), nil)
 
 	var rows, messages, resumed int
 	for _, found := range loads {

@@ -27,7 +27,7 @@ func eachRow(format string) []string {
 func offline(t *testing.T, path string, args ...string) string {
 	t.Helper()
 	p := testbed.Start(t, nil, testbed.Build(t, ""), append([]string{"parse", path, "--format", "ndjson"}, args...)...)
-	equal(t, "exit code", p.ExitCode(t), 0)
+	testbed.Equal(t, "exit code", p.ExitCode(t), 0)
 	return p.Output()
 }
 
@@ -43,7 +43,7 @@ func loadWithAKill(t *testing.T, config, content string) (rows string) {
 	b.Worker()
 	b.Settle()
 	loads := b.Loads()[testbed.Source("a")]
-	equal(t, "loads, their writers and their rows", fmt.Sprint(len(loads), len(loads[0].Attempts), loads[0].Rows), fmt.Sprint(1, 2, formatRows))
+	testbed.Equal(t, "loads, their writers and their rows", fmt.Sprint(len(loads), len(loads[0].Attempts), loads[0].Rows), fmt.Sprint(1, 2, formatRows))
 	return b.Run("read", "--format", "ndjson")
 }
 
@@ -58,8 +58,8 @@ func TestEveryFormatSurvivesAKill(t *testing.T) {
 		"workbook": xlsxtest.Workbook(t, xlsxtest.Sheet("at|count|note")+xlsxtest.Sheet(eachRow("%s|%d|row %[2]d")...)),
 	} {
 		t.Run(name, func(t *testing.T) {
-			equal(t, "read gives the table", loadWithAKill(t, "", content) == want, true)
-			equal(t, "parse gives the table", offline(t, file(t, []byte(content))) == want, true)
+			testbed.Equal(t, "read gives the table", loadWithAKill(t, "", content) == want, true)
+			testbed.Equal(t, "parse gives the table", offline(t, file(t, []byte(content))) == want, true)
 		})
 	}
 }
@@ -77,7 +77,7 @@ func TestReadingsSurviveAKill(t *testing.T) {
 	want := offline(t, file(t, []byte(wide)), "--set", "readings.instrument.name=A")
 	for keys, content := range map[string]string{"layout: wide": wide, longLayout: long} {
 		t.Run(keys[:12], func(t *testing.T) {
-			equal(t, "read gives each point once", loadWithAKill(t, readingsConfig(keys), content) == want, true)
+			testbed.Equal(t, "read gives each point once", loadWithAKill(t, readingsConfig(keys), content) == want, true)
 		})
 	}
 }
@@ -99,14 +99,14 @@ func TestReadingsThatGrow(t *testing.T) {
 					b.Load("a", content)
 				}
 			}
-			equal(t, "instants", column(t, b, "timestamp"), want)
-			equal(t, "values", column(t, b, "q"), "0 1 2 3 4 5 6")
+			testbed.Equal(t, "instants", column(t, b, "timestamp"), want)
+			testbed.Equal(t, "values", column(t, b, "q"), "0 1 2 3 4 5 6")
 			stored := 0
 			for _, load := range b.Loads()[testbed.Source("a")] {
 				stored += load.Rows
 			}
 			// A point that was cut in half has to be replaced; whole rows never are.
-			equal(t, "no row was stored twice", stored == 7, tt.keys != longLayout)
+			testbed.Equal(t, "no row was stored twice", stored == 7, tt.keys != longLayout)
 		})
 	}
 }
@@ -114,8 +114,8 @@ func TestReadingsThatGrow(t *testing.T) {
 func TestTheWorkedParsersReadTheirSamples(t *testing.T) {
 	t.Parallel()
 	once := dev(t, "../configs/samples", "--config", "../configs/readings.yaml", "--once", "--format", "ndjson")
-	equal(t, "exit code", once.ExitCode(t), 0)
-	contains(t, once.Output(),
+	testbed.Equal(t, "exit code", once.ExitCode(t), 0)
+	testbed.Contains(t, once.Output(),
 		`{"timestamp":"2025-10-26T01:00:00Z","instrument":"north","pressure":101.5,"temperature":9.2,"_rescued":null}`,
 		`{"timestamp":"2026-03-14T06:00:00Z","instrument":"W1","level":2.430,"pump":"on","_rescued":null}`,
 		`{"timestamp":"2026-07-01T11:10:00Z","instrument":"mast-1","variable":"AirTemp","value":21.7,"text":null,"unit":"Deg C","_rescued":null}`)

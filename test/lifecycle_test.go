@@ -25,7 +25,7 @@ func TestWorkersThatStartTogetherCreateTheStreams(t *testing.T) {
 		}
 	}
 	created := b.Stream("BATCHES").Config
-	equal(t, "the output stream", fmt.Sprint(created.Replicas, created.Discard, created.MaxAge, created.MaxBytes), "3 DiscardNew 72h0m0s 1073741824")
+	testbed.Equal(t, "the output stream", fmt.Sprint(created.Replicas, created.Discard, created.MaxAge, created.MaxBytes), "3 DiscardNew 72h0m0s 1073741824")
 	b.ExpectOnce(uploadSmall(b, "", 8))
 	_, err := b.JS.KeyValue(t.Context(), "BATCHES_LEDGER")
 	testbed.Must(t, err)
@@ -44,9 +44,9 @@ func TestUnsafeStreamsAreRefusedAndLeftAlone(t *testing.T) {
 			b.Output(change)
 			before := b.Stream("BATCHES").Config
 			w := b.Launch()
-			equal(t, "exit code", w.ExitCode(t), 1)
-			contains(t, w.Output(), "BATCHES", reason)
-			equal(t, "the stream", b.Stream("BATCHES").Config, before)
+			testbed.Equal(t, "exit code", w.ExitCode(t), 1)
+			testbed.Contains(t, w.Output(), "BATCHES", reason)
+			testbed.Equal(t, "the stream", b.Stream("BATCHES").Config, before)
 		})
 	}
 }
@@ -58,8 +58,8 @@ func TestConsumerThatDropsEventsIsRefused(t *testing.T) {
 	_, err = stream.CreateConsumer(t.Context(), jetstream.ConsumerConfig{Durable: "arrowfeed", MaxDeliver: 5})
 	testbed.Must(t, err)
 	w := b.Launch()
-	equal(t, "exit code", w.ExitCode(t), 1)
-	contains(t, w.Output(), "set max_deliver to -1")
+	testbed.Equal(t, "exit code", w.ExitCode(t), 1)
+	testbed.Contains(t, w.Output(), "set max_deliver to -1")
 }
 
 func awaitProbes(t *testing.T, w *testbed.Worker, readiness string) {
@@ -69,7 +69,7 @@ func awaitProbes(t *testing.T, w *testbed.Worker, readiness string) {
 		return strings.Contains(body, readiness) && (status == http.StatusOK) == (readiness == "ok")
 	})
 	status, _ := w.Get("/healthz")
-	equal(t, "/healthz", status, http.StatusOK)
+	testbed.Equal(t, "/healthz", status, http.StatusOK)
 }
 
 func TestProbesFollowOutages(t *testing.T) {
@@ -79,7 +79,7 @@ func TestProbesFollowOutages(t *testing.T) {
 	servers[0].Kill()
 	w := b.Launch()
 	awaitProbes(t, w, "connect to NATS")
-	contains(t, w.Output(), "check nats.url")
+	testbed.Contains(t, w.Output(), "check nats.url")
 	servers[0].Start(t)
 	awaitProbes(t, w, "ok")
 
@@ -93,9 +93,9 @@ func TestProbesFollowOutages(t *testing.T) {
 	servers[0].Start(t)
 	awaitProbes(t, w, "ok")
 	b.ExpectOnce(want)
-	equal(t, "rows", w.Metric(`arrowfeed_rows_total{feed="default"}`), 100)
-	equal(t, "bytes", w.Metric(`arrowfeed_bytes_total{feed="default"}`), float64(len(testbed.Table(0, 50, 0))+len(testbed.Table(0, 50, 1))))
-	equal(t, "log lines", strings.Count(w.Output(), "load ended"), 2)
+	testbed.Equal(t, "rows", w.Metric(`arrowfeed_rows_total{feed="default"}`), 100)
+	testbed.Equal(t, "bytes", w.Metric(`arrowfeed_bytes_total{feed="default"}`), float64(len(testbed.Table(0, 50, 0))+len(testbed.Table(0, 50, 1))))
+	testbed.Equal(t, "log lines", strings.Count(w.Output(), "load ended"), 2)
 }
 
 func TestStopping(t *testing.T) {
@@ -113,22 +113,22 @@ func TestStopping(t *testing.T) {
 		b, w, release := begin(t, "1h")
 		b.Upload("later.csv", testbed.Table(0, 5, 0))
 		release()
-		equal(t, "exit code", w.ExitCode(t), 0)
-		equal(t, "loads", story(b, "a.csv")+story(b, "later.csv"), "1 ok 100000")
+		testbed.Equal(t, "exit code", w.ExitCode(t), 0)
+		testbed.Equal(t, "loads", story(b, "a.csv")+story(b, "later.csv"), "1 ok 100000")
 		b.Worker()
 		b.ExpectOnce(map[string]int{"a.csv": bigRows, "later.csv": 5})
 	})
 	t.Run("hands back the rest without waiting for ack_wait", func(t *testing.T) {
 		b, w, _ := begin(t, "2s")
-		equal(t, "exit code", w.ExitCode(t), 0)
+		testbed.Equal(t, "exit code", w.ExitCode(t), 0)
 		b.Worker()
 		b.ExpectOnce(map[string]int{"a.csv": bigRows})
-		contains(t, b.Run("status", testbed.Source("a.csv")), "left: handed back")
+		testbed.Contains(t, b.Run("status", testbed.Source("a.csv")), "left: handed back")
 	})
 	t.Run("a second signal ends it", func(t *testing.T) {
 		_, w, _ := begin(t, "1h")
 		w.Signal(os.Interrupt)
-		equal(t, "exit code", w.ExitCode(t), 1)
+		testbed.Equal(t, "exit code", w.ExitCode(t), 1)
 	})
 }
 
@@ -149,7 +149,7 @@ func TestScalingUpAndDownUnderLoad(t *testing.T) {
 		w.Signal(syscall.SIGTERM)
 	}
 	for _, w := range added {
-		equal(t, "exit code", w.ExitCode(t), 0)
+		testbed.Equal(t, "exit code", w.ExitCode(t), 0)
 	}
 	b.ExpectOnce(want)
 	t.Logf("%d loads were handed back", deliveries(b)-uint64(len(want)))

@@ -7,7 +7,6 @@ import (
 	"encoding/json"
 	"io"
 	"net/http"
-	"reflect"
 	"strings"
 	"sync"
 	"testing"
@@ -34,22 +33,6 @@ func newBed(t *testing.T, options testbed.Options) *testbed.Bed {
 }
 
 func asCreated(*jetstream.StreamConfig) {}
-
-func equal[T any](t *testing.T, what string, got, want T) {
-	t.Helper()
-	if !reflect.DeepEqual(got, want) {
-		t.Fatalf("%s: got %v, want %v", what, got, want)
-	}
-}
-
-func contains(t *testing.T, text string, parts ...string) {
-	t.Helper()
-	for _, part := range parts {
-		if !strings.Contains(text, part) {
-			t.Fatalf("%q is missing from:\n%s", part, text)
-		}
-	}
-}
 
 func gzipped(t *testing.T, content []byte) []byte {
 	var packed bytes.Buffer

@@ -48,7 +48,7 @@ func TestMemoryStaysFlat(t *testing.T) {
 				b.Announce(fmt.Sprint(i))
 			}
 			took := b.Settle()
-			equal(t, "rows", w.Metric(`arrowfeed_rows_total{feed="default"}`), float64(shape.objects*repeats*bigRows))
+			testbed.Equal(t, "rows", w.Metric(`arrowfeed_rows_total{feed="default"}`), float64(shape.objects*repeats*bigRows))
 
 			_, peak, _ := strings.Cut(string(must(os.ReadFile(fmt.Sprintf("/proc/%d/status", w.Command.Process.Pid)))), "VmHWM:")
 			var kibibytes int

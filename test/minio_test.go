@@ -71,7 +71,7 @@ func TestMinIOUploadsOverwritesAndGrowth(t *testing.T) {
 	m.ExpectOnce(map[string]int{escaped: bigRows})
 	m.put(key, testbed.Table(0, 7, 1))
 	m.Settle()
-	equal(t, "loads", story(m.Bed, escaped), "1 ok 100000; 2 ok 7 replaces 1")
+	testbed.Equal(t, "loads", story(m.Bed, escaped), "1 ok 100000; 2 ok 7 replaces 1")
 
 	for upload := 1; upload <= 50; upload++ {
 		// The later uploads race with their loads.
@@ -83,15 +83,15 @@ func TestMinIOUploadsOverwritesAndGrowth(t *testing.T) {
 	stored := 0
 	for _, load := range m.Loads()[testbed.Source("logger.csv")] {
 		if load.Rows > 0 {
-			equal(t, "the load's first row and faults", fmt.Sprint(load.First, load.Faults), fmt.Sprint(stored, " []"))
+			testbed.Equal(t, "the load's first row and faults", fmt.Sprint(load.First, load.Faults), fmt.Sprint(stored, " []"))
 		}
 		stored += load.Rows
 	}
-	equal(t, "rows stored", stored, 1000)
-	equal(t, "rows read", strings.Count(m.Run("read", "--format", "ndjson"), "\n"), 1007)
-	contains(t, m.Run("check", "--connect"), "listed, and read")
-	contains(t, m.Run("backfill", "s3://landing/"), "2 listed: 0 queued, 2 already in the ledger")
-	equal(t, "dead letters", m.Letters(), nil)
+	testbed.Equal(t, "rows stored", stored, 1000)
+	testbed.Equal(t, "rows read", strings.Count(m.Run("read", "--format", "ndjson"), "\n"), 1007)
+	testbed.Contains(t, m.Run("check", "--connect"), "listed, and read")
+	testbed.Contains(t, m.Run("backfill", "s3://landing/"), "2 listed: 0 queued, 2 already in the ledger")
+	testbed.Equal(t, "dead letters", m.Letters(), nil)
 }
 
 func TestMinIOKeepsEveryVersion(t *testing.T) {
@@ -108,11 +108,11 @@ func TestMinIOKeepsEveryVersion(t *testing.T) {
 	m.Worker()
 	expectRows := func(loads int) {
 		m.Settle()
-		equal(t, "kept rows", slices.Sorted(strings.FieldsSeq(column(t, m.Bed, "v", "--feed", "kept"))), []string{"1", "2", "3"})
-		equal(t, "loads", len(m.Loads()[testbed.Source("export.csv")]), loads)
+		testbed.Equal(t, "kept rows", slices.Sorted(strings.FieldsSeq(column(t, m.Bed, "v", "--feed", "kept"))), []string{"1", "2", "3"})
+		testbed.Equal(t, "loads", len(m.Loads()[testbed.Source("export.csv")]), loads)
 	}
 	expectRows(3)
-	equal(t, "latest rows", column(t, m.Bed, "v", "--feed", "latest"), "3")
-	contains(t, m.Run("replay", "--feed", "kept"), "3 of 3 queued")
+	testbed.Equal(t, "latest rows", column(t, m.Bed, "v", "--feed", "latest"), "3")
+	testbed.Contains(t, m.Run("replay", "--feed", "kept"), "3 of 3 queued")
 	expectRows(6)
 }

@@ -51,11 +51,11 @@ func TestArrowOutputHasOneSchema(t *testing.T) {
 	path, output, want := file(t, []byte(content)), filepath.Join(t.TempDir(), "out.arrow"), 4_800_002.75
 	for _, input := range []string{path, "-"} {
 		piped, notes, code := runOffline(t, content, "parse", input, "--format", "arrow")
-		equal(t, "piped", fmt.Sprint(code, notes, sumOfFloats(t, []byte(piped))), fmt.Sprint(0, "", want))
+		testbed.Equal(t, "piped", fmt.Sprint(code, notes, sumOfFloats(t, []byte(piped))), fmt.Sprint(0, "", want))
 		_, notes, code = runOffline(t, content, "parse", input, "--format", "arrow", "--output", output)
 		written, err := os.ReadFile(output)
 		testbed.Must(t, err)
-		equal(t, "to a file", fmt.Sprint(code, notes, sumOfFloats(t, written)), fmt.Sprint(0, "", want))
+		testbed.Equal(t, "to a file", fmt.Sprint(code, notes, sumOfFloats(t, written)), fmt.Sprint(0, "", want))
 	}
 }
 
@@ -72,19 +72,19 @@ func TestParseFailsCleanly(t *testing.T) {
 		{"is the file being read", []string{"--output", path}},
 	} {
 		_, said, code := runOffline(t, "", append([]string{"parse", path}, tt.args...)...)
-		equal(t, "exit code", code, 1)
-		contains(t, said, tt.want)
+		testbed.Equal(t, "exit code", code, 1)
+		testbed.Contains(t, said, tt.want)
 	}
 	_, err := os.Stat(output)
-	equal(t, "a failed parse leaves no output", errors.Is(err, fs.ErrNotExist), true)
+	testbed.Equal(t, "a failed parse leaves no output", errors.Is(err, fs.ErrNotExist), true)
 }
 
 func TestPreviewFitsATerminal(t *testing.T) {
 	t.Parallel()
 	content := "Title \x1b[2J\n\n" + strings.Repeat("a long \x1b[31m名前 of a column,", 30) + "n\n" + strings.Repeat(strings.Repeat("\"x\a\ny\u202e\",", 30)+"1\n", 3)
 	shown, _, code := runOffline(t, content, "preview", "-")
-	equal(t, "exit code", code, 0)
-	contains(t, shown, `x\a\ny\u202e`, `line 1 "Title \x1b[2J"`, "Rows (3 of 3)")
+	testbed.Equal(t, "exit code", code, 0)
+	testbed.Contains(t, shown, `x\a\ny\u202e`, `line 1 "Title \x1b[2J"`, "Rows (3 of 3)")
 	for line := range strings.Lines(shown) {
 		if runewidth.StringWidth(line) > 120 || strings.ContainsAny(line, "\x1b\a\u202e") {
 			t.Errorf("too wide or unsafe: %q", line)
@@ -96,7 +96,7 @@ func TestPreviewReadsOnlyTheStartOfAnObject(t *testing.T) {
 	b := newBed(t, testbed.Options{})
 	b.S3.Put("a.csv", big())
 	b.S3.Misbehave(func(testbed.Request) testbed.Fault { return testbed.Fault{After: midway, Hold: make(chan struct{})} })
-	contains(t, b.Run("preview", testbed.Source("a.csv"), "--json"), `"delimiter": ","`, `"header_row": 1`, `"first_data_row": 2`, `"complete": false`)
+	testbed.Contains(t, b.Run("preview", testbed.Source("a.csv"), "--json"), `"delimiter": ","`, `"header_row": 1`, `"first_data_row": 2`, `"complete": false`)
 }
 
 func TestEmittedConfigurationGivesTheSameRows(t *testing.T) {
@@ -105,5 +105,5 @@ func TestEmittedConfigurationGivesTheSameRows(t *testing.T) {
 	parsers, _, _ := runOffline(t, "", "preview", path, "--emit-config")
 	config := file(t, []byte(parsers+"s3: {buckets: [landing]}\nfeeds: [{name: f, parser: detected}]\n"))
 	rows, _, _ := runOffline(t, "", "parse", path, "--config", config, "--feed", "f", "--format", "ndjson")
-	equal(t, "rows", rows, `{"day":"2026-02-13","level":1234.5,"code":"007","_rescued":null}`+"\n"+`{"day":"2026-02-14","level":7.0,"code":"012","_rescued":null}`+"\n")
+	testbed.Equal(t, "rows", rows, `{"day":"2026-02-13","level":1234.5,"code":"007","_rescued":null}`+"\n"+`{"day":"2026-02-14","level":7.0,"code":"012","_rescued":null}`+"\n")
 }

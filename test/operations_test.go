@@ -22,30 +22,30 @@ func TestOperatorsDay(t *testing.T) {
 	b.Load("tanks/1.csv", "tank,litres\nNord,1\n")
 	b.Load("tanks/2.csv", "tank,litres\nS\xfcd,2\nS\xfcdost,3\n")
 	b.Load("pumps/1.csv", "pump,hours\nA,4\n")
-	contains(t, b.Run("status", "--json"), `"feed":"tanks","ok":1,"failed":1,"superseded":0,"running":0,"rows":1,"rescued":0,"backlog":0,"dead_letters":1`)
-	contains(t, b.Run("status", "--failed"), "tanks/2.csv", "encoding", "pumps/1.csv", "no feed matches")
-	contains(t, b.Run("status", "s3://landing/tanks/2.csv"), "Generation 1 of the feed tanks: failed", "line 2", "event FILES:2")
-	contains(t, b.Run("status", "s3://landing/tanks/none.csv"), "No worker has taken it up")
+	testbed.Contains(t, b.Run("status", "--json"), `"feed":"tanks","ok":1,"failed":1,"superseded":0,"running":0,"rows":1,"rescued":0,"backlog":0,"dead_letters":1`)
+	testbed.Contains(t, b.Run("status", "--failed"), "tanks/2.csv", "encoding", "pumps/1.csv", "no feed matches")
+	testbed.Contains(t, b.Run("status", "s3://landing/tanks/2.csv"), "Generation 1 of the feed tanks: failed", "line 2", "event FILES:2")
+	testbed.Contains(t, b.Run("status", "s3://landing/tanks/none.csv"), "No worker has taken it up")
 
 	w.Signal(syscall.SIGTERM)
 	w.ExitCode(t)
 	b.Configure(fmt.Sprintf(config, "encoding: windows-1252", ", {name: pumps}"))
-	contains(t, b.Run("replay", "--failed", "--dry-run"), "2 of 2 would be queued")
-	equal(t, "settled after a dry run", b.Settled(), true)
-	contains(t, b.Run("replay", "--failed"), "2 of 2 queued")
-	contains(t, b.Run("replay", "--failed"), "0 of 2 queued")
+	testbed.Contains(t, b.Run("replay", "--failed", "--dry-run"), "2 of 2 would be queued")
+	testbed.Equal(t, "settled after a dry run", b.Settled(), true)
+	testbed.Contains(t, b.Run("replay", "--failed"), "2 of 2 queued")
+	testbed.Contains(t, b.Run("replay", "--failed"), "0 of 2 queued")
 	b.Worker()
 	b.Settle()
-	contains(t, b.Run("replay", "--failed"), "Nothing matches")
-	equal(t, "failed", b.Run("status", "--failed", "--json"), "[]\n")
-	equal(t, "tanks", column(t, b, "tank", "--feed", "tanks"), `"Nord" "Süd" "Südost"`)
-	equal(t, "pumps", column(t, b, "hours", "--feed", "pumps"), "4")
+	testbed.Contains(t, b.Run("replay", "--failed"), "Nothing matches")
+	testbed.Equal(t, "failed", b.Run("status", "--failed", "--json"), "[]\n")
+	testbed.Equal(t, "tanks", column(t, b, "tank", "--feed", "tanks"), `"Nord" "Süd" "Südost"`)
+	testbed.Equal(t, "pumps", column(t, b, "hours", "--feed", "pumps"), "4")
 
-	contains(t, b.Run("replay", "tanks/**"), "1 of 2 queued")
+	testbed.Contains(t, b.Run("replay", "tanks/**"), "1 of 2 queued")
 	b.Settle()
-	contains(t, b.Run("replay", "s3://landing/tanks/*"), "0 of 2 queued")
-	equal(t, "loads", story(b, "tanks/1.csv"), "1 ok 1; 2 ok 1 replaces 1")
-	equal(t, "litres", column(t, b, "litres", "--feed", "tanks"), "1 2 3")
+	testbed.Contains(t, b.Run("replay", "s3://landing/tanks/*"), "0 of 2 queued")
+	testbed.Equal(t, "loads", story(b, "tanks/1.csv"), "1 ok 1; 2 ok 1 replaces 1")
+	testbed.Equal(t, "litres", column(t, b, "litres", "--feed", "tanks"), "1 2 3")
 }
 
 func TestEventFromOutsideCannotForceAReplay(t *testing.T) {
@@ -62,9 +62,9 @@ func TestDismissedLettersLeaveTheList(t *testing.T) {
 	b.Worker()
 	b.Publish("nonsense")
 	b.Load("bad.csv", string(noise()))
-	contains(t, b.Run("replay", "--failed", "--feed", "_unrouted"), "names no object")
-	contains(t, b.Run("replay", "--failed", "--feed", "_unrouted", "--dismiss"), "1 deleted")
-	equal(t, "failed", len(decode[[]testbed.Letter](t, b.Run("status", "--failed", "--json"))[0]), 1)
+	testbed.Contains(t, b.Run("replay", "--failed", "--feed", "_unrouted"), "names no object")
+	testbed.Contains(t, b.Run("replay", "--failed", "--feed", "_unrouted", "--dismiss"), "1 deleted")
+	testbed.Equal(t, "failed", len(decode[[]testbed.Letter](t, b.Run("status", "--failed", "--json"))[0]), 1)
 }
 
 func TestSchemaResetUndoesABadFirstFile(t *testing.T) {
@@ -72,13 +72,13 @@ func TestSchemaResetUndoesABadFirstFile(t *testing.T) {
 	b.Worker()
 	b.Load("1.csv", "id,level\n1,high\n2,low\n")
 	b.Load("2.csv", "id,level\n3,7\n")
-	equal(t, "levels", column(t, b, "level"), `"high" "low" "7"`)
+	testbed.Equal(t, "levels", column(t, b, "level"), `"high" "low" "7"`)
 	b.Load("1.csv", "id,level\n1,9\n2,1\n")
 
-	contains(t, b.Run("schema", "--feed", "f", "--reset"), "has no columns", "reset")
-	contains(t, b.Run("replay", "--feed", "f"), "2 of 2 queued")
+	testbed.Contains(t, b.Run("schema", "--feed", "f", "--reset"), "has no columns", "reset")
+	testbed.Contains(t, b.Run("replay", "--feed", "f"), "2 of 2 queued")
 	b.Settle()
-	equal(t, "levels", column(t, b, "level"), "9 1 7")
+	testbed.Equal(t, "levels", column(t, b, "level"), "9 1 7")
 }
 
 func TestBackfillQueuesOnlyWhatIsLacking(t *testing.T) {
@@ -92,17 +92,17 @@ func TestBackfillQueuesOnlyWhatIsLacking(t *testing.T) {
 		b.S3.Put(key, testbed.Table(0, 5, 0))
 	}
 	want["in/lost.csv"] = 5
-	contains(t, b.Run("backfill", "s3://landing/in/", "--dry-run"), "1 would be queued")
-	equal(t, "first", b.Run("backfill", "s3://landing/in/", "--json"), `{"listed":12,"queued":1,"known":9,"pending":0,"ignored":1,"unrouted":1}`+"\n")
-	contains(t, b.Run("backfill", "s3://landing/in/", "--json"), `"queued":0,"known":9,"pending":1`)
+	testbed.Contains(t, b.Run("backfill", "s3://landing/in/", "--dry-run"), "1 would be queued")
+	testbed.Equal(t, "first", b.Run("backfill", "s3://landing/in/", "--json"), `{"listed":12,"queued":1,"known":9,"pending":0,"ignored":1,"unrouted":1}`+"\n")
+	testbed.Contains(t, b.Run("backfill", "s3://landing/in/", "--json"), `"queued":0,"known":9,"pending":1`)
 	b.Announce("in/00.csv")
-	contains(t, b.Run("status", "--json"), `"backlog":2,`, `"backlog":2}`)
+	testbed.Contains(t, b.Run("status", "--json"), `"backlog":2,`, `"backlog":2}`)
 	b.Worker()
-	equal(t, "objects loaded", len(b.ExpectOnce(want)), 10)
-	contains(t, b.Run("backfill", "s3://landing/in/", "--json"), `"queued":0,"known":10`)
+	testbed.Equal(t, "objects loaded", len(b.ExpectOnce(want)), 10)
+	testbed.Contains(t, b.Run("backfill", "s3://landing/in/", "--json"), `"queued":0,"known":10`)
 
 	_, refusal, _ := b.Try("backfill", "s3://private/")
-	contains(t, refusal, "s3.buckets")
+	testbed.Contains(t, refusal, "s3.buckets")
 }
 
 func TestPollingNeedsNoEvents(t *testing.T) {
@@ -115,9 +115,9 @@ func TestPollingNeedsNoEvents(t *testing.T) {
 		awaitMessages(t, b, uint64(rows))
 	}
 	b.Settle()
-	equal(t, "loads", story(b, "a.csv"), "1 ok 1; 2 ok 1 continues 1")
+	testbed.Equal(t, "loads", story(b, "a.csv"), "1 ok 1; 2 ok 1 continues 1")
 	poller.Signal(syscall.SIGTERM)
-	equal(t, "exit code", poller.ExitCode(t), 0)
+	testbed.Equal(t, "exit code", poller.ExitCode(t), 0)
 }
 
 func TestLiveEventDoesNotWaitBehindABackfill(t *testing.T) {
@@ -140,10 +140,10 @@ func TestLiveEventDoesNotWaitBehindABackfill(t *testing.T) {
 	b.Run("backfill", "s3://landing/old/")
 	testbed.Eventually(t, "the backfill runs", func() bool { return w.Metric(`arrowfeed_loads_in_flight{feed="default"}`) >= 8 })
 	time.Sleep(time.Second)
-	equal(t, "slots of 16 that the backfill holds", b.Consumer("FILES_BACKFILL").NumAckPending, 12)
+	testbed.Equal(t, "slots of 16 that the backfill holds", b.Consumer("FILES_BACKFILL").NumAckPending, 12)
 	b.Upload("live.csv", content)
 	awaitMessages(t, b, 1)
-	equal(t, "the live load", story(b, "live.csv"), "1 ok 20000")
+	testbed.Equal(t, "the live load", story(b, "live.csv"), "1 ok 20000")
 	close(hold)
 	b.ExpectOnce(want)
 }
@@ -154,12 +154,12 @@ func TestCursorReturnsEachChangeOnce(t *testing.T) {
 	manifest := filepath.Join(t.TempDir(), "loads.ndjson")
 	expect := func(rows, loads string) {
 		t.Helper()
-		equal(t, "rows", column(t, b, "v", "--cursor", "warehouse", "--loads", manifest), rows)
+		testbed.Equal(t, "rows", column(t, b, "v", "--cursor", "warehouse", "--loads", manifest), rows)
 		listed := decode[struct {
 			Generation int
 			Replaces   []struct{ Generation int }
 		}](t, string(must(os.ReadFile(manifest))))
-		equal(t, "loads", fmt.Sprint(listed), loads)
+		testbed.Equal(t, "loads", fmt.Sprint(listed), loads)
 	}
 	b.Load("a.csv", "k,v\na,1\n")
 	expect("1", "[{1 []}]")
@@ -167,7 +167,7 @@ func TestCursorReturnsEachChangeOnce(t *testing.T) {
 
 	b.Load("a.csv", "k,v\na,1\nb,2\n")
 	_, _, err := b.Try("read", "--cursor", "warehouse", "--output", "/dev/full")
-	equal(t, "a read to a full disk failed", err != nil, true)
+	testbed.Equal(t, "a read to a full disk failed", err != nil, true)
 	expect("2", "[{2 []}]")
 
 	b.Load("a.csv", "k,v\na,7\n")
@@ -188,8 +188,8 @@ func TestFollowShowsLoadsAsTheyFinish(t *testing.T) {
 	b.Load("1.csv", "k,v\nsecond,1\n")
 	follower.AwaitOutput(t, "generation 2 replaces generation 1")
 	follower.Signal(os.Interrupt)
-	equal(t, "exit code", follower.ExitCode(t), 0)
-	equal(t, "rows", fmt.Sprint(strings.Count(follower.Output(), "first"), strings.Count(follower.Output(), "second")), "1 1")
+	testbed.Equal(t, "exit code", follower.ExitCode(t), 0)
+	testbed.Equal(t, "rows", fmt.Sprint(strings.Count(follower.Output(), "first"), strings.Count(follower.Output(), "second")), "1 1")
 }
 
 func TestReplacedAndFailedLoadsArePurged(t *testing.T) {
@@ -206,18 +206,18 @@ func TestReplacedAndFailedLoadsArePurged(t *testing.T) {
 		t.Errorf("a load was purged after %s", took)
 	}
 	testbed.Eventually(t, "both are purged", func() bool { return strings.Count(w.Output(), "purged a load") == 2 })
-	equal(t, "messages", b.Stream("BATCHES").State.Msgs, 3)
-	equal(t, "rows", column(t, b, "v"), "1 2 4")
-	contains(t, b.Run("status", "s3://landing/replaced.csv"), "replaced by", "purged")
+	testbed.Equal(t, "messages", b.Stream("BATCHES").State.Msgs, 3)
+	testbed.Equal(t, "rows", column(t, b, "v"), "1 2 4")
+	testbed.Contains(t, b.Run("status", "s3://landing/replaced.csv"), "replaced by", "purged")
 }
 
 func TestCheckNamesEachFaultAndChangesNothing(t *testing.T) {
 	b := newBed(t, testbed.Options{Config: "parsers: {p: {}, spare: {}}\nfeeds: [{name: a, parser: p}, {name: b, parser: p}]"})
 	b.S3.Put("a.csv", []byte("k\n"))
-	contains(t, b.Run("check"), "used by a, b", "used by no feed")
-	equal(t, "requests of an offline check", b.S3.Requests("", ""), nil)
-	contains(t, b.Run("check", "--connect"), "a worker will create the stream BATCHES", `read "a.csv"`)
-	equal(t, "streams", must(b.JS.AccountInfo(t.Context())).Streams, 0)
+	testbed.Contains(t, b.Run("check"), "used by a, b", "used by no feed")
+	testbed.Equal(t, "requests of an offline check", b.S3.Requests("", ""), nil)
+	testbed.Contains(t, b.Run("check", "--connect"), "a worker will create the stream BATCHES", `read "a.csv"`)
+	testbed.Equal(t, "streams", must(b.JS.AccountInfo(t.Context())).Streams, 0)
 
 	b.Output(func(c *jetstream.StreamConfig) { c.Discard = jetstream.DiscardOld })
 	b.S3.Misbehave(func(r testbed.Request) testbed.Fault {
@@ -227,7 +227,7 @@ func TestCheckNamesEachFaultAndChangesNothing(t *testing.T) {
 		return testbed.Fault{Status: http.StatusForbidden}
 	})
 	findings, _, err := b.Try("check", "--connect")
-	equal(t, "failed", err != nil, true)
-	contains(t, findings, "use DiscardNew", "s3:GetObject")
-	equal(t, "messages", b.Stream("BATCHES").State.Msgs, 0)
+	testbed.Equal(t, "failed", err != nil, true)
+	testbed.Contains(t, findings, "use DiscardNew", "s3:GetObject")
+	testbed.Equal(t, "messages", b.Stream("BATCHES").State.Msgs, 0)
 }

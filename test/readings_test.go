@@ -38,11 +38,11 @@ func TestReadingsSurviveAKill(t *testing.T) {
 			b.Output(asCreated)
 			b.Worker()
 			load := b.ExpectOnce(map[string]int{layout + ".csv": points})[testbed.Source(layout+".csv")][0]
-			equal(t, "writers", len(load.Attempts), 2)
+			testbed.Equal(t, "writers", len(load.Attempts), 2)
 			rows := decode[struct{ Level, Flow float64 }](t, b.Run("read", "--format", "ndjson"))
-			equal(t, "points", len(rows), points)
+			testbed.Equal(t, "points", len(rows), points)
 			for i, row := range rows {
-				equal(t, "the point", [2]float64{row.Level, row.Flow}, [2]float64{float64(i), float64(i)})
+				testbed.Equal(t, "the point", [2]float64{row.Level, row.Flow}, [2]float64{float64(i), float64(i)})
 			}
 		})
 	}
@@ -56,13 +56,13 @@ func TestReadingsGrow(t *testing.T) {
 		content += fmt.Sprintf("2025-10-26 %s,%d\n", clock, i+1)
 		b.Load("wide.csv", content)
 	}
-	equal(t, "through the repeated hour", column(t, b, "timestamp", "--feed", "wide"),
+	testbed.Equal(t, "through the repeated hour", column(t, b, "timestamp", "--feed", "wide"),
 		`"2025-10-25T23:30:00Z" "2025-10-26T00:00:00Z" "2025-10-26T00:30:00Z" "2025-10-26T01:00:00Z" "2025-10-26T01:30:00Z" "2025-10-26T02:00:00Z"`)
 
 	content = "time,what,value\n2025-06-01 10:00,level,1\n2025-06-01 10:00,flow,2\n2025-06-01 11:00,level,3\n"
 	b.Load("long.csv", content)
 	b.Load("long.csv", content+"2025-06-01 11:00,flow,4\n")
-	equal(t, "in the middle of a point", story(b, "long.csv"), "1 ok 2; 2 ok 2 replaces 1")
-	equal(t, "flows", len(decode[struct{ Flow float64 }](t, b.Run("read", "--feed", "long", "--format", "ndjson"))), 2)
-	contains(t, column(t, b, "flow", "--feed", "long"), "2", "4")
+	testbed.Equal(t, "in the middle of a point", story(b, "long.csv"), "1 ok 2; 2 ok 2 replaces 1")
+	testbed.Equal(t, "flows", len(decode[struct{ Flow float64 }](t, b.Run("read", "--feed", "long", "--format", "ndjson"))), 2)
+	testbed.Contains(t, column(t, b, "flow", "--feed", "long"), "2", "4")
 }

@@ -31,14 +31,14 @@ func TestFeedSchemaMatchesByNameAndOnlyWidens(t *testing.T) {
 	b.Load("1.csv", "low,high\n1,2\n")
 	b.Load("2.csv", "HIGH,low\n4,3\n")
 	loads := b.Loads()
-	equal(t, "schema id", loads[testbed.Source("2.csv")][0].Header("Schema"), loads[testbed.Source("1.csv")][0].Header("Schema"))
+	testbed.Equal(t, "schema id", loads[testbed.Source("2.csv")][0].Header("Schema"), loads[testbed.Source("1.csv")][0].Header("Schema"))
 
 	b.Load("3.csv", "low,site\n5.5,north\n")
 	columns, rows := arrowOutput(t, b)
-	equal(t, "columns", columns, "low:float64 high:int64 site:utf8 _rescued:utf8")
-	equal(t, "rows", rows, 3)
-	equal(t, "high", column(t, b, "high"), "2 4 null")
-	contains(t, b.Run("schema", "--feed", "f"), "s3://landing/3.csv", "low changed from int64 to float64; added site")
+	testbed.Equal(t, "columns", columns, "low:float64 high:int64 site:utf8 _rescued:utf8")
+	testbed.Equal(t, "rows", rows, 3)
+	testbed.Equal(t, "high", column(t, b, "high"), "2 4 null")
+	testbed.Contains(t, b.Run("schema", "--feed", "f"), "s3://landing/3.csv", "low changed from int64 to float64; added site")
 }
 
 func TestLateWideningReachesTheFeed(t *testing.T) {
@@ -46,8 +46,8 @@ func TestLateWideningReachesTheFeed(t *testing.T) {
 	b.Worker()
 	b.Load("a.csv", "k,v\n"+strings.Repeat("key,1\n", 400_000)+"key,1.5\n")
 	columns, rows := arrowOutput(t, b)
-	equal(t, "columns", columns, "k:utf8 v:float64 _rescued:utf8")
-	equal(t, "rows", rows, 400_001)
+	testbed.Equal(t, "columns", columns, "k:utf8 v:float64 _rescued:utf8")
+	testbed.Equal(t, "rows", rows, 400_001)
 }
 
 func TestRacingWorkersLoseNoColumn(t *testing.T) {
@@ -61,10 +61,10 @@ func TestRacingWorkersLoseNoColumn(t *testing.T) {
 	}
 	b.Settle()
 	rows := decode[map[string]*int](t, b.Run("read", "--format", "ndjson"))
-	equal(t, "rows", len(rows), files)
+	testbed.Equal(t, "rows", len(rows), files)
 	for i, row := range rows {
-		equal(t, "columns", len(row), files+2)
-		equal(t, "the file's own column", row[fmt.Sprint("own_", i)], &i)
+		testbed.Equal(t, "columns", len(row), files+2)
+		testbed.Equal(t, "the file's own column", row[fmt.Sprint("own_", i)], &i)
 	}
 }
 
@@ -79,8 +79,8 @@ func TestMonthOfDayFirstFilesReadsBackAsDates(t *testing.T) {
 		}
 	}
 	columns, _ := arrowOutput(t, b)
-	equal(t, "columns", columns, "day:date32 litres:int64 _rescued:utf8")
-	equal(t, "days", column(t, b, "day"), strings.Join(want, " "))
+	testbed.Equal(t, "columns", columns, "day:date32 litres:int64 _rescued:utf8")
+	testbed.Equal(t, "days", column(t, b, "day"), strings.Join(want, " "))
 }
 
 func TestUnitThatDiffersFailsTheFile(t *testing.T) {
@@ -92,27 +92,27 @@ func TestUnitThatDiffersFailsTheFile(t *testing.T) {
 	b.Configure(fmt.Sprintf(config, "ft"))
 	b.Worker()
 	b.Load("2.csv", "site,depth\na,3\n")
-	contains(t, b.Letters()[0].Reason, `"m"`, `"ft"`)
-	equal(t, "rows", column(t, b, "depth"), "1")
+	testbed.Contains(t, b.Letters()[0].Reason, `"m"`, `"ft"`)
+	testbed.Equal(t, "rows", column(t, b, "depth"), "1")
 }
 
 func TestFileThatFailsInItsSampleLeavesTheSchemaAlone(t *testing.T) {
 	b := newBed(t, testbed.Options{Config: "parsers: {p: {on_error: fail}}\nfeeds: [{name: f, parser: p}]"})
 	b.Worker()
 	b.Load("bad.csv", "wrong,names\n1,2\n3,4,5\n6,7\n8,9\n")
-	equal(t, "dead letters", len(b.Letters()), 1)
-	contains(t, b.Run("schema", "--feed", "f"), "has no columns")
+	testbed.Equal(t, "dead letters", len(b.Letters()), 1)
+	testbed.Contains(t, b.Run("schema", "--feed", "f"), "has no columns")
 }
 
 func TestWithoutFeedsEachFileHasItsOwnSchema(t *testing.T) {
 	b := newBed(t, testbed.Options{})
 	b.Worker()
 	columns, rows := arrowOutput(t, b)
-	equal(t, "with no loads", fmt.Sprint(columns, rows), "_rescued:utf80")
+	testbed.Equal(t, "with no loads", fmt.Sprint(columns, rows), "_rescued:utf80")
 	b.Load("1.csv", "a,b\n1,x\n")
 	b.Load("2.csv", "c,_row\ntrue,7\n")
-	equal(t, "rows", b.Run("read", "--format", "ndjson"), `{"a":1,"b":"x","_rescued":null}`+"\n"+`{"c":true,"_row":7,"_rescued":null}`+"\n")
+	testbed.Equal(t, "rows", b.Run("read", "--format", "ndjson"), `{"a":1,"b":"x","_rescued":null}`+"\n"+`{"c":true,"_row":7,"_rescued":null}`+"\n")
 	columns, rows = arrowOutput(t, b, "--with-source")
-	equal(t, "columns", columns, "_source:utf8 _generation:int64 _row:int64 c:bool _row_:int64 a:int64 b:utf8 _rescued:utf8")
-	equal(t, "rows", rows, 2)
+	testbed.Equal(t, "columns", columns, "_source:utf8 _generation:int64 _row:int64 c:bool _row_:int64 a:int64 b:utf8 _rescued:utf8")
+	testbed.Equal(t, "rows", rows, 2)
 }

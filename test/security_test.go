@@ -181,7 +181,7 @@ func TestDocumentedPermissionsAreEnough(t *testing.T) {
 	b.Load("a.csv", string(testbed.Table(0, 10_000, 0)))
 	b.Load("a.csv", string(testbed.Table(0, 10_001, 0)))
 	b.Load("bad.csv", string(noise()))
-	contains(t, b.Run("check", "--connect"), "enough for a worker")
+	testbed.Contains(t, b.Run("check", "--connect"), "enough for a worker")
 	as("operator", "")
 	b.S3.Put("lost.csv", testbed.Table(0, 1, 0))
 	for _, command := range [][]string{{"backfill", "s3://landing/"}, {"replay", "a.csv"}, {"status"}, {"schema", "--feed", "f"}, {"replay", "--failed", "--dismiss"}} {
@@ -189,7 +189,7 @@ func TestDocumentedPermissionsAreEnough(t *testing.T) {
 	}
 	b.Settle()
 	as("reader", "")
-	equal(t, "rows", strings.Count(b.Run("read", "--cursor", "c", "--format", "ndjson"), "\n"), 10_002)
+	testbed.Equal(t, "rows", strings.Count(b.Run("read", "--cursor", "c", "--format", "ndjson"), "\n"), 10_002)
 	stop(w)
 
 	as("sweeper", "output: {keep_replaced: 1ms}")
@@ -199,6 +199,6 @@ func TestDocumentedPermissionsAreEnough(t *testing.T) {
 
 	as("hampered", "")
 	findings, _, err := b.Try("check", "--connect")
-	equal(t, "check failed", err != nil, true)
-	contains(t, findings, "may not publish to dead.>;")
+	testbed.Equal(t, "check failed", err != nil, true)
+	testbed.Contains(t, findings, "may not publish to dead.>;")
 }

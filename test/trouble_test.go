@@ -35,16 +35,16 @@ func TestBadFileIsADeadLetterAtOnce(t *testing.T) {
 	b.Worker()
 	b.Upload("bad.csv.gz", noise())
 	loads := b.ExpectOnce(uploadSmall(b, "good", 20))
-	equal(t, "deliveries", deliveries(b), 21)
-	equal(t, "end", loads[testbed.Source("bad.csv.gz")][0].Header("End"), "failed")
+	testbed.Equal(t, "deliveries", deliveries(b), 21)
+	testbed.Equal(t, "end", loads[testbed.Source("bad.csv.gz")][0].Header("End"), "failed")
 
 	b.Announce("bad.csv.gz")
 	b.Settle()
 	letters := b.Letters()
-	equal(t, "dead letters", len(letters), 1)
-	equal(t, "the letter", letters[0].Subject+" "+letters[0].Source+" "+string(letters[0].Event),
+	testbed.Equal(t, "dead letters", len(letters), 1)
+	testbed.Equal(t, "the letter", letters[0].Subject+" "+letters[0].Source+" "+string(letters[0].Event),
 		`dead.default s3://landing/bad.csv.gz {"bucket":"landing","key":"bad.csv.gz"}`)
-	equal(t, "loads after a second event", len(b.Loads()[testbed.Source("bad.csv.gz")]), 1)
+	testbed.Equal(t, "loads after a second event", len(b.Loads()[testbed.Source("bad.csv.gz")]), 1)
 }
 
 func TestFileThatKillsWorkersIsIsolated(t *testing.T) {
@@ -72,17 +72,17 @@ func TestFileThatKillsWorkersIsIsolated(t *testing.T) {
 	})
 	b.ExpectOnce(want)
 	letters := b.Letters()
-	equal(t, "dead letters", len(letters), 2)
-	contains(t, letters[0].Source+letters[0].Reason+letters[1].Source+letters[1].Reason, "bad.csv", "killer.csvworkers died 6 times")
+	testbed.Equal(t, "dead letters", len(letters), 2)
+	testbed.Contains(t, letters[0].Source+letters[0].Reason+letters[1].Source+letters[1].Reason, "bad.csv", "killer.csvworkers died 6 times")
 	if deaths < 6 || deaths > 8 {
 		t.Errorf("the file killed %d workers", deaths)
 	}
 
 	b.S3.Misbehave(nil)
 	b.S3.Put("bad.csv", testbed.Table(0, 50, 0))
-	contains(t, b.Run("replay", "--failed"), "2 of 2 queued")
+	testbed.Contains(t, b.Run("replay", "--failed"), "2 of 2 queued")
 	b.Settle()
-	equal(t, "rows", strings.Count(b.Run("read", "--format", "ndjson"), "\n"), 20*50)
+	testbed.Equal(t, "rows", strings.Count(b.Run("read", "--format", "ndjson"), "\n"), 20*50)
 }
 
 func TestOutageUsesUpNoAttempts(t *testing.T) {
@@ -118,23 +118,23 @@ func TestUnreadableObjects(t *testing.T) {
 		b.Upload(key, testbed.Table(0, 5, 0))
 	}
 	awaitMessages(t, b, 1)
-	equal(t, "dead letters by the time that the one slot has served a good file", len(b.Letters()), 0)
+	testbed.Equal(t, "dead letters by the time that the one slot has served a good file", len(b.Letters()), 0)
 	b.ExpectOnce(map[string]int{"good.csv": 5, "late.csv": 5})
 	reasons := map[string]string{}
 	for _, letter := range b.Letters() {
 		reasons[letter.Source] += letter.Reason
 	}
-	equal(t, "dead letters", len(b.Letters()), 3)
-	contains(t, reasons[testbed.Source("deleted.csv")], "not found")
-	contains(t, reasons[testbed.Source("denied.csv")], "s3:GetObject")
-	contains(t, reasons[testbed.Source("archived.csv")], "restore it")
+	testbed.Equal(t, "dead letters", len(b.Letters()), 3)
+	testbed.Contains(t, reasons[testbed.Source("deleted.csv")], "not found")
+	testbed.Contains(t, reasons[testbed.Source("denied.csv")], "s3:GetObject")
+	testbed.Contains(t, reasons[testbed.Source("archived.csv")], "restore it")
 
 	b.S3.Misbehave(nil)
 	b.Announce("archived.csv")
 	b.Announce("denied.csv")
 	b.Settle()
 	failed := decode[[]testbed.Letter](t, b.Run("status", "--failed", "--json"))[0]
-	equal(t, "still failed", fmt.Sprint(len(failed), failed[0].Source), fmt.Sprint(1, testbed.Source("deleted.csv")))
+	testbed.Equal(t, "still failed", fmt.Sprint(len(failed), failed[0].Source), fmt.Sprint(1, testbed.Source("deleted.csv")))
 }
 
 func TestEventsThatLoadNothing(t *testing.T) {
@@ -154,16 +154,16 @@ func TestEventsThatLoadNothing(t *testing.T) {
 		b.Publish(event)
 	}
 	b.Settle()
-	equal(t, "ignored", events(w, "ignored"), 4)
-	equal(t, "deliveries", deliveries(b), 9)
-	equal(t, "requests to S3", b.S3.Requests("", ""), nil)
+	testbed.Equal(t, "ignored", events(w, "ignored"), 4)
+	testbed.Equal(t, "deliveries", deliveries(b), 9)
+	testbed.Equal(t, "requests to S3", b.S3.Requests("", ""), nil)
 	var reasons string
 	for _, letter := range b.Letters() {
-		equal(t, "subject", letter.Subject, "dead._unrouted")
+		testbed.Equal(t, "subject", letter.Subject, "dead._unrouted")
 		reasons += letter.Reason + "\n"
 	}
-	equal(t, "dead letters", len(b.Letters()), 5)
-	contains(t, reasons, "not a JSON notification", "s3.buckets", ".. segment", "no feed matches")
+	testbed.Equal(t, "dead letters", len(b.Letters()), 5)
+	testbed.Contains(t, reasons, "not a JSON notification", "s3.buckets", ".. segment", "no feed matches")
 }
 
 func TestKeysArriveAsTheyWereMeant(t *testing.T) {
@@ -198,8 +198,8 @@ func TestEmptyObjectsEndOK(t *testing.T) {
 	b.Upload("empty.csv", nil)
 	b.Upload("empty.csv.gz", nil)
 	b.ExpectOnce(map[string]int{"empty.csv": 0, "empty.csv.gz": 0, "first.csv": 1})
-	equal(t, "schema", b.Run("schema", "--feed", "f", "--json"), before)
-	equal(t, "rows", column(t, b, "a"), "1")
+	testbed.Equal(t, "schema", b.Run("schema", "--feed", "f", "--json"), before)
+	testbed.Equal(t, "rows", column(t, b, "a"), "1")
 }
 
 func TestWhatFitsNoMessageFailsItsFile(t *testing.T) {
@@ -211,10 +211,10 @@ func TestWhatFitsNoMessageFailsItsFile(t *testing.T) {
 		names, cells = append(names, fmt.Sprint("column_", i)), append(cells, "1")
 	}
 	b.Load("wide.csv", strings.Join(names, ",")+"\n"+strings.Join(cells, ",")+"\n")
-	equal(t, "dead letters", len(b.Letters()), 2)
+	testbed.Equal(t, "dead letters", len(b.Letters()), 2)
 	for _, letter := range b.Letters() {
-		contains(t, letter.Reason, "max_payload")
-		equal(t, "end", b.Loads()[letter.Source][0].Header("End"), "failed")
+		testbed.Contains(t, letter.Reason, "max_payload")
+		testbed.Equal(t, "end", b.Loads()[letter.Source][0].Header("End"), "failed")
 	}
-	equal(t, "rows", b.Run("read", "--format", "ndjson"), "")
+	testbed.Equal(t, "rows", b.Run("read", "--format", "ndjson"), "")
 }

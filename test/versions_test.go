@@ -54,8 +54,8 @@ func TestOverwrites(t *testing.T) {
 				for _, version := range tt.versions {
 					b.Load("a.csv", version)
 				}
-				equal(t, "loads", story(b, "a.csv"), tt.story)
-				equal(t, "rows", strings.ReplaceAll(column(t, b, "v"), ".0", ""), tt.rows)
+				testbed.Equal(t, "loads", story(b, "a.csv"), tt.story)
+				testbed.Equal(t, "rows", strings.ReplaceAll(column(t, b, "v"), ".0", ""), tt.rows)
 			})
 		}
 	}
@@ -73,14 +73,14 @@ func TestLargeFileGrowsThroughACrashAndIsCorrected(t *testing.T) {
 	b.S3.Misbehave(nil)
 	b.Worker()
 	b.Settle()
-	equal(t, "loads", story(b, "a.csv"), "1 ok 20000; 2 ok 80000 continues 1")
-	equal(t, "the first new row", b.Loads()[testbed.Source("a.csv")][1].First, 20_000)
+	testbed.Equal(t, "loads", story(b, "a.csv"), "1 ok 20000; 2 ok 80000 continues 1")
+	testbed.Equal(t, "the first new row", b.Loads()[testbed.Source("a.csv")][1].First, 20_000)
 	if numbers := column(t, b, "_row", "--with-source"); !strings.HasPrefix(numbers, "1 2 ") || !strings.HasSuffix(numbers, " 100000") {
 		t.Errorf("rows are numbered %.20s … %s", numbers, numbers[len(numbers)-20:])
 	}
 
 	b.Load("a.csv", string(testbed.Table(0, bigRows-1, 0)))
-	equal(t, "loads", story(b, "a.csv"), "1 ok 20000; 2 ok 80000 continues 1; 3 ok 99999 replaces 2")
+	testbed.Equal(t, "loads", story(b, "a.csv"), "1 ok 20000; 2 ok 80000 continues 1; 3 ok 99999 replaces 2")
 }
 
 func TestKeptVersionsAreNewData(t *testing.T) {
@@ -89,14 +89,14 @@ func TestKeptVersionsAreNewData(t *testing.T) {
 	for _, day := range []string{"k,v\na,1\n", "k,v\na,2\n", "k,v\na,2\n", "k,v\na,1\n"} {
 		b.Load("export.csv", day)
 	}
-	equal(t, "loads", story(b, "export.csv"), "1 ok 1; 2 ok 1; 3 ok 1")
+	testbed.Equal(t, "loads", story(b, "export.csv"), "1 ok 1; 2 ok 1; 3 ok 1")
 
 	lost := b.S3.Put("export.csv", []byte("k,v\na,3\n"))
 	b.S3.Put("export.csv", []byte("k,v\na,4\n"))
 	b.Publish(fmt.Sprintf(`{"bucket":"landing","key":"export.csv","etag":%q}`, lost))
 	b.Settle()
-	equal(t, "rows", column(t, b, "v"), "1 2 1 4")
-	contains(t, b.Run("status", "--failed"), "overwritten before it could be read")
+	testbed.Equal(t, "rows", column(t, b, "v"), "1 2 1 4")
+	testbed.Contains(t, b.Run("status", "--failed"), "overwritten before it could be read")
 }
 
 func TestExpiredLoadIsReportedAndNotReturnedInPart(t *testing.T) {
@@ -110,11 +110,11 @@ func TestExpiredLoadIsReportedAndNotReturnedInPart(t *testing.T) {
 	testbed.Must(t, stream.Purge(t.Context(), jetstream.WithPurgeSequence(2)))
 
 	rows, notices, err := b.Try("read", "--format", "ndjson")
-	equal(t, "failed", err != nil, true)
-	equal(t, "rows", strings.Count(rows, "\n"), 1)
-	contains(t, notices, "grown.csv, generation 1: its rows have expired", "generation 2 continues", "--allow-expired")
-	equal(t, "rows", column(t, b, "v", "--allow-expired"), "1")
+	testbed.Equal(t, "failed", err != nil, true)
+	testbed.Equal(t, "rows", strings.Count(rows, "\n"), 1)
+	testbed.Contains(t, notices, "grown.csv, generation 1: its rows have expired", "generation 2 continues", "--allow-expired")
+	testbed.Equal(t, "rows", column(t, b, "v", "--allow-expired"), "1")
 
 	b.Load("grown.csv", string(testbed.Table(0, 10_002, 0)))
-	equal(t, "rows once the file has come again", strings.Count(b.Run("read", "--format", "ndjson"), "\n"), 10_003)
+	testbed.Equal(t, "rows once the file has come again", strings.Count(b.Run("read", "--format", "ndjson"), "\n"), 10_003)
 }

@@ -191,7 +191,7 @@ func (j *Job) writeUntilChange(r *parse.Reader) (again bool, err error) {
 		return nil
 	})
 	switch {
-	case again && (err == nil || err == errStartAgain):
+	case again && (err == nil || errors.Is(err, errStartAgain)):
 		return true, nil
 	case err != nil:
 		return false, err

@@ -84,7 +84,7 @@ func (v *View) writeSettings(p *page) {
 }
 
 func (v *View) writeColumns(p *page) {
-	fmt.Fprintf(p, "\nColumns (%d)\n", len(v.Columns))
+	fmt.Fprintf(&p.Builder, "\nColumns (%d)\n", len(v.Columns))
 	rows := [][]string{{"name", "type", "unit", "from", "format"}}
 	for _, c := range v.Columns[:min(len(v.Columns), mostColumns)] {
 		from := ""
@@ -101,9 +101,9 @@ func (v *View) writeColumns(p *page) {
 
 func (v *View) writeRows(p *page) {
 	if v.Complete {
-		fmt.Fprintf(p, "\nRows (%d of %d)\n", len(v.Rows), v.RowsRead)
+		fmt.Fprintf(&p.Builder, "\nRows (%d of %d)\n", len(v.Rows), v.RowsRead)
 	} else {
-		fmt.Fprintf(p, "\nRows (%d of the first %d)\n", len(v.Rows), v.RowsRead)
+		fmt.Fprintf(&p.Builder, "\nRows (%d of the first %d)\n", len(v.Rows), v.RowsRead)
 	}
 	shown := min(len(v.Columns), mostColumns)
 	names := []string{"line", "as written"}

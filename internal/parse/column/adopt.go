@@ -35,6 +35,7 @@ func (c *Column) Adopt(feed schema.Field) error {
 	if c.declared && !sameFamily(own, feed.Type) {
 		c.notice = fmt.Sprintf("is declared as %s, but the feed already has it as %s; reset the feed's schema to change that", own, feed.Type)
 	}
+	c.deadSensor = c.deadSensor && feed.Open
 	c.ambiguous, c.quotedOnly = ambiguous, c.quotedOnly && feed.Type.Kind == schema.String
 	c.become(feed, spellings)
 	return nil

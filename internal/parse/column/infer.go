@@ -31,6 +31,7 @@ type survey struct {
 	example    string
 	empty      bool // it has had no value
 	read       bool // the file has this column
+	deadSensor bool // it has had only NaN
 	declaredAs string
 	notice     string
 }
@@ -244,6 +245,9 @@ func (c *Column) settleForText(s sample, best reading, noValues bool) {
 	switch {
 	case c.declared:
 		return
+	case noValues && !c.empty && c.rules.onlyNaN(s.Column):
+		c.field.Type.Kind, c.field.Open, c.deadSensor = schema.Float, true, true
+		return
 	case best.fits == 0:
 		c.field.Open = noValues
 	case !best.text && best.fits*10 >= best.misfits:
@@ -252,6 +256,16 @@ func (c *Column) settleForText(s sample, best reading, noValues bool) {
 			report.Names(best.words), best.Type)
 	}
 	c.quotedOnly = s.Typed && !s.Errors && !c.field.Open && allQuoted(s.Column)
+}
+
+// onlyNaN reports whether every value is NaN, which unlike the other markers can only stand for a number.
+func (r *Rules) onlyNaN(src *cells.Column) bool {
+	for i := range src.Len {
+		if text, _, null := r.Value(src, i); !null && !value.IsNaN(text) {
+			return false
+		}
+	}
+	return true
 }
 
 func allQuoted(src *cells.Column) bool {

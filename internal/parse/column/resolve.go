@@ -50,7 +50,7 @@ func (c *Column) resolve() {
 	}
 	c.dropUnlikelyOrder()
 	if len(c.readings) == 0 || c.readings[0].misfits > 0 && !c.declared {
-		if c.declared {
+		if c.declared || c.deadSensor {
 			c.declare(reading{})
 		}
 		return

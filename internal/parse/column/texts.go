@@ -18,7 +18,7 @@ func (c *Column) appendTexts(src *cells.Column, base int) {
 		if suspect < i {
 			suspect = c.rules.missing.nextSuspect(src, i)
 		}
-		if i < suspect {
+		if i < suspect && !c.deadSensor {
 			run := view.Slice(0, suspect)
 			if i = simd.Texts(&run, i, rules, &c.text, ends, state); i == src.Len {
 				break
@@ -41,6 +41,9 @@ func (c *Column) appendText(src *cells.Column, i int) byte {
 	trimmed := cells.Trim(text)
 	switch {
 	case len(trimmed) > 0 && c.rules.missing.matches(trimmed):
+		return simd.Null
+	case c.deadSensor && value.IsNaN(trimmed):
+		c.markers++
 		return simd.Null
 	case src.Typed && quoted:
 	case len(text) == 0, len(trimmed) == 0 && c.rules.trim:

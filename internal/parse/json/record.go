@@ -45,7 +45,8 @@ type copiedCell struct {
 
 // value reads the next cell of a node.
 func (p *parser) value(n *node, at, depth int) int {
-	data, end := p.data, 0
+	data := p.data
+	var end int
 	switch data[at] {
 	case '"':
 		if end = p.nextSpecial(at+1) + 1; data[end-1] != '"' {
@@ -178,7 +179,8 @@ func (p *parser) object(n *node, position, at, depth int) int {
 func (p *parser) expectedScalars(g *guess, position, at int) (*guess, int) {
 	data := p.data
 	for g.matches(data, at) && g.length <= 16 {
-		member, start, end := g.member, at+g.length, 0
+		member, start := g.member, at+g.length
+		var end int
 		if first := data[start]; first == '"' {
 			if end = p.nextSpecial(start+1) + 1; data[end-1] != '"' {
 				break

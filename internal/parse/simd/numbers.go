@@ -207,7 +207,7 @@ var powers = sync.OnceValue(func() *[powerCount]power {
 	ten := big.NewInt(10)
 	up := new(big.Int).Lsh(big.NewInt(1), scaleBits)
 	down := new(big.Int).Set(up)
-	for q := 0; q < minPower+powerCount; q++ {
+	for q := range minPower + powerCount {
 		record(q, up)
 		up.Mul(up, ten)
 	}

@@ -68,10 +68,10 @@ func (c *cursor) step(f *Format, s, next step, ownFraction bool) bool {
 
 // packedClock reads the hour of %H%M, which loggers write without leading zeros: 5 is 00:05.
 func (c *cursor) packedClock() bool {
-	switch digits := countDigits(c.text[c.at:]); {
-	case digits == 1 || digits == 2:
+	switch countDigits(c.text[c.at:]) {
+	case 1, 2:
 		return true
-	case digits == 3 || digits == 5:
+	case 3, 5:
 		return c.number(simd.Hour, 1, 1)
 	default:
 		return c.number(simd.Hour, 2, 2)

@@ -170,6 +170,9 @@ func IsMarker(text []byte) bool {
 	return len(text) <= 4 && (isWord(text, "na") || isWord(text, "nan") || isWord(text, "null") || isWord(text, "n/a") || isWord(text, "#n/a"))
 }
 
+// IsNaN reports whether text is that marker. Nan is a name.
+func IsNaN(text []byte) bool { return isWord(text, "nan") && string(text) != "Nan" }
+
 // isWord compares with a lower-case ASCII word, in any case.
 func isWord(text []byte, word string) bool {
 	if len(text) != len(word) {

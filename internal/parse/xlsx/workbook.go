@@ -209,7 +209,8 @@ func (w *Workbook) Sheet(wanted string) (Sheet, error) {
 	if err := w.readStrings(); err != nil {
 		return Sheet{}, err
 	}
-	chosen, notices := -1, []string(nil)
+	var chosen int
+	var notices []string
 	if wanted != "" {
 		chosen, err = w.find(wanted)
 	} else {
