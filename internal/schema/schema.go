@@ -69,7 +69,15 @@ func (s Spelling) Order() string {
 // but an exact name comes first, so that MM and mm can both be columns.
 func (s Schema) Match(names []string) []int {
 	found := slices.Repeat([]int{-1}, len(names))
-	taken := make([]bool, len(s))
+	taken, left := make([]bool, len(s)), len(names)
+	for i := range min(len(s), len(names)) {
+		if s[i].Name == names[i] {
+			found[i], taken[i], left = i, true, left-1
+		}
+	}
+	if left == 0 {
+		return found
+	}
 	for _, key := range []func(string) string{strings.Clone, strings.ToLower} {
 		free := map[string]int{}
 		for i, f := range slices.Backward(s) {

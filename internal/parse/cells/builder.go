@@ -35,34 +35,44 @@ func (b *Builder) Column(syntax Syntax) Column {
 // Join returns a column that has, for each row, the trimmed texts of some columns with a separator between them.
 // A row whose parts are all empty is empty.
 func (b *Builder) Join(parts []*Column, separator string) Column {
-	const short = 16 // text up to this long is copied in one move
-	var between [short]byte
 	var scratch []byte
-	copy(between[:], separator)
 	b.Reset()
-	data, bounds := b.data[:cap(b.data)], slices.Grow(b.bounds, parts[0].Len)[:1+parts[0].Len]
-	at := Pad
-	for row := range bounds[1:] {
-		start, filled := at, 0
-		for _, part := range parts {
-			text := part.Raw(row)
-			if len(text) > short || len(text) > 0 && (text[0] == part.Quote || text[0] <= ' ' || text[len(text)-1] <= ' ') || len(separator) > short || at+2*short >= len(data) {
-				text, _ = part.Text(row, &scratch)
-				text = Trim(text)
-				data = slices.Grow(append(append(data[:at], text...), separator...), 4*short)
-				data = data[:cap(data)]
-			} else {
-				*(*[short]byte)(data[at:]) = [short]byte(text[:short])
-				*(*[short]byte)(data[at+len(text):]) = between
+	for row := 0; row < parts[0].Len; row++ {
+		if len(parts) == 2 && len(separator) == 1 {
+			if row = b.joinShort(parts[0], parts[1], separator[0], row); row == parts[0].Len {
+				break
 			}
-			at, filled = at+len(text)+len(separator), filled+len(text)
 		}
-		if at -= len(separator); filled == 0 {
-			at = start
+		start := len(b.data)
+		for _, part := range parts {
+			text, _ := part.Text(row, &scratch)
+			b.data = append(append(b.data, Trim(text)...), separator...)
 		}
-		bounds[row+1], data[at] = uint32(at), ','
-		at++
+		if b.data = b.data[:len(b.data)-len(separator)]; len(b.data)-start == (len(parts)-1)*len(separator) {
+			b.data = b.data[:start]
+		}
+		b.End()
 	}
-	b.data, b.bounds = data[:at], bounds
 	return b.Column(Syntax{})
+}
+
+// joinShort is Join for a date and a time that are bare and short. It returns the first row that is not.
+func (b *Builder) joinShort(first, second *Column, separator byte, row int) int {
+	const short = 16 // copied in one move
+	data := slices.Grow(b.data, (first.Len-row)*(2*short+2))
+	bounds := slices.Grow(b.bounds, first.Len-row)
+	for ; row < first.Len; row++ {
+		x, y := first.Raw(row), second.Raw(row)
+		if uint(len(x)-1) >= short || uint(len(y)-1) >= short || min(x[0], y[0], x[len(x)-1], y[len(y)-1]) <= ' ' || x[0] == first.Quote || y[0] == second.Quote {
+			break
+		}
+		at, end := len(data), len(data)+len(x)+1+len(y)
+		room := data[at : at+2*short+2]
+		*(*[short]byte)(room) = [short]byte(x[:short])
+		*(*[short]byte)(room[len(x)+1:]) = [short]byte(y[:short])
+		room[len(x)], room[end-at] = separator, ','
+		data, bounds = data[:end+1], append(bounds, uint32(end))
+	}
+	b.data, b.bounds = data, bounds
+	return row
 }

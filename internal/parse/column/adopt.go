@@ -67,8 +67,11 @@ func sameFamily(a, b schema.Type) bool {
 }
 
 func (c *Column) adoptMembers(feed schema.Field) error {
-	own := c.members
-	places := feed.Fields.Match(c.Field().Fields.Names())
+	own, names := c.members, make([]string, len(c.members))
+	for i, member := range own {
+		names[i] = member.field.Name
+	}
+	places := feed.Fields.Match(names)
 	c.members = make([]*Column, len(feed.Fields))
 	for i, member := range own {
 		if places[i] < 0 {

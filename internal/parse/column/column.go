@@ -72,8 +72,11 @@ func (c *Column) changed() {
 // Field describes the column as it is now.
 func (c *Column) Field() schema.Field {
 	field := c.field
-	for _, member := range c.members {
-		field.Fields = append(field.Fields, member.Field())
+	if c.members != nil {
+		field.Fields = make(schema.Schema, len(c.members))
+	}
+	for i, member := range c.members {
+		field.Fields[i] = member.Field()
 	}
 	return field
 }

@@ -1,6 +1,8 @@
 package csv
 
 import (
+	"strings"
+
 	"arrowfeed/internal/parse/cells"
 	"arrowfeed/internal/parse/report"
 )
@@ -25,8 +27,13 @@ const (
 // Strings returns the fields of the last record, trimmed.
 func (s *Splitter) Strings(data []byte, fields []string) []string {
 	fields = fields[:0]
+	record := string(data[s.Start:s.Stop]) // most fields are a part of it
 	for _, field := range s.Fields {
-		fields = append(fields, string(cells.Trim(s.Text(data, field))))
+		if field.Copied || field.Quoted {
+			fields = append(fields, string(cells.Trim(s.Text(data, field))))
+		} else {
+			fields = append(fields, strings.Trim(record[field.Start-s.Start:field.End-s.Start], " \t"))
+		}
 	}
 	return fields
 }

@@ -31,8 +31,10 @@ func kindOf(cell string) kind {
 		return empty
 	case len(cell) > longestValue:
 		return word
-	case !strings.ContainsAny(cell, "0123456789"):
+	case !strings.ContainsFunc(cell, isDigit):
 		return kindWithoutDigits(cell)
+	case strings.TrimLeftFunc(cell, isDigit) == "":
+		return number
 	case looksLikeMoment(cell):
 		return moment
 	case looksLikeNumber(cell):

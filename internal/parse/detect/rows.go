@@ -26,6 +26,7 @@ type row struct {
 
 	cells []string
 	kinds []kind
+	worth float64 // of all its cells
 }
 
 // head is the start of a file, split in one dialect.
@@ -145,6 +146,7 @@ func (h *head) at(i int) *row {
 		r.width, r.kinds = len(r.cells), make([]kind, len(r.cells))
 		for c, cell := range r.cells {
 			r.kinds[c] = kindOf(cell)
+			r.worth += worth(cell, r.kinds[c], h.splitter.Fields[c].Quoted)
 		}
 	}
 	return r
@@ -162,7 +164,7 @@ func (r *row) filled() (count int) {
 // body picks a few rows of the common width, from the later half where no preamble is.
 func (h *head) body(from int64) []int {
 	const most = 12
-	var all []int
+	all := make([]int, 0, len(h.rows))
 	for i := range h.rows {
 		if r := &h.rows[i]; r.width == h.width && !r.blank && !r.comment && r.line >= from {
 			all = append(all, i)

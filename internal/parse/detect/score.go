@@ -85,11 +85,7 @@ func (h *head) cleanliness(from int64) float64 {
 	}
 	var total, count float64
 	for _, i := range picked {
-		r := h.at(i)
-		h.resplit(i)
-		for c, field := range h.splitter.Fields {
-			total, count = total+worth(r.cells[c], r.kinds[c], field.Quoted), count+1
-		}
+		total, count = total+h.at(i).worth, count+float64(h.at(i).width)
 	}
 	quoted := 0
 	for i := range h.rows {
@@ -109,6 +105,8 @@ func worth(cell string, k kind, quoted bool) float64 {
 		return 0.9
 	case quoted:
 		return 0.6
+	case !strings.ContainsFunc(cell, isPunctuation) && !strings.Contains(cell, "   "):
+		return 0.8
 	case strings.ContainsAny(cell, "\t\x01\x1f"), cell[0] == '"', cell[0] == '\'' && cell[len(cell)-1] == '\'':
 		return 0.2
 	}
@@ -122,6 +120,8 @@ func worth(cell string, k kind, quoted bool) float64 {
 	}
 	return 0.8
 }
+
+func isPunctuation(r rune) bool { return r < '0' && r != ' ' || r == ';' || r == '|' }
 
 // debrisIn counts the marks that look like delimiters, since no space follows them.
 func debrisIn(cell string) (count int) {

@@ -59,6 +59,9 @@ func totalWord(cell string) (whole, starts bool) {
 	if len(cell) > longest {
 		return false, false
 	}
+	if cell == "" || isDigit(rune(cell[0])) {
+		return false, false
+	}
 	words := strings.FieldsFunc(strings.ToLower(cell), func(r rune) bool { return !unicode.IsLetter(r) && !isDigit(r) })
 	if len(words) > 1 && (words[0] == "grand" || words[0] == "sub" || words[0] == "overall") {
 		words = words[1:]

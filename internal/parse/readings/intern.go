@@ -1,19 +1,27 @@
 package readings
 
-import "encoding/binary"
+import (
+	"encoding/binary"
+	"hash/maphash"
+	"math/bits"
+	"math/rand/v2"
+)
 
-// interner numbers names in order of first appearance.
+// interner numbers names in order of first appearance. It is asked once for
+// every row, where a map would cost as much as converting the row.
 type interner struct {
 	names []string
-	ids   map[string]int32
-	// recent spares most rows the map. It holds names of up to 16 bytes whole.
-	recent []recentName
+	slots []slot
 }
 
-type recentName struct {
+// slot holds a name of up to 16 bytes whole, and a hash of a longer one.
+type slot struct {
 	head, tail uint64
-	length, id int32
+	length, id int32 // length is one more than the name's, and 0 in a free slot
 }
+
+// These vary so that no file can be made to collide. The numbers given out do not depend on them.
+var seed, mixers = maphash.MakeSeed(), [2]uint64{rand.Uint64(), rand.Uint64()}
 
 func (n *interner) id(name []byte) int32 {
 	var head, tail uint64
@@ -25,22 +33,39 @@ func (n *interner) id(name []byte) int32 {
 	case length > 0:
 		head = uint64(name[0]) | uint64(name[length/2])<<8 | uint64(name[length-1])<<16
 	}
-	if len(n.recent) <= 4*len(n.names) && len(n.recent) < 1<<16 {
-		n.recent = make([]recentName, max(64, 4*len(n.recent)))
+	// A sparse table keeps searches to one step, for as long as that is cheap.
+	if len(n.slots) <= 8*min(len(n.names), 1<<12)+2*len(n.names) {
+		n.grow()
 	}
-	const mix = 0x9e3779b97f4a7c15
-	slot := &n.recent[((head*mix)>>29^tail^head)*mix>>40&uint64(len(n.recent)-1)]
-	if slot.head == head && slot.tail == tail && int(slot.length) == len(name)+1 && (len(name) <= 16 || n.names[slot.id] == string(name)) {
-		return slot.id
+	if len(name) > 16 {
+		tail = maphash.Bytes(seed, name)
 	}
-	id, known := n.ids[string(name)]
-	if !known {
-		if n.ids == nil {
-			n.ids = map[string]int32{}
+	want := slot{head, tail, int32(len(name) + 1), int32(len(n.names))}
+	for at := want.hash(); ; at++ {
+		switch s := &n.slots[at&uint64(len(n.slots)-1)]; {
+		case s.head == head && s.tail == tail && s.length == want.length && (len(name) <= 16 || n.names[s.id] == string(name)):
+			return s.id
+		case s.length == 0:
+			*s, n.names = want, append(n.names, string(name))
+			return want.id
 		}
-		id, n.names = int32(len(n.names)), append(n.names, string(name))
-		n.ids[n.names[id]] = id
 	}
-	*slot = recentName{head, tail, int32(len(name) + 1), id}
-	return id
+}
+
+func (s slot) hash() uint64 {
+	high, low := bits.Mul64(s.head^mixers[0], s.tail^mixers[1])
+	high, low = bits.Mul64(high^low, mixers[1]|1)
+	return high ^ low
+}
+
+func (n *interner) grow() {
+	old := n.slots
+	n.slots = make([]slot, max(16, 2*len(old)))
+	for _, s := range old {
+		for at := s.hash(); s.length != 0; at++ {
+			if place := &n.slots[at&uint64(len(n.slots)-1)]; place.length == 0 {
+				*place, s.length = s, 0
+			}
+		}
+	}
 }

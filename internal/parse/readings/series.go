@@ -2,7 +2,6 @@ package readings
 
 import (
 	"cmp"
-	"slices"
 
 	"arrowfeed/internal/parse/value"
 )
@@ -10,8 +9,8 @@ import (
 const (
 	oldestFirst = "oldest_first"
 	newestFirst = "newest_first"
-	// remembered is how many of its last timestamps a series checks for repeats.
-	remembered = 128
+	// A repeat is looked for among so many of a series' last timestamps, within so many rows.
+	searched, remembered = 128, 1 << 13
 )
 
 // instant is a time to the microsecond, which is all that order and repeats go by.
@@ -21,8 +20,7 @@ type instant = int64
 type series struct {
 	last, step      instant
 	least, greatest instant
-	count           int
-	recent          []instant
+	count, entry    int // entry is its last in the history, from 1
 	// fold is the rows in a repeated hour that wait for later ones to show which pass they are of.
 	fold *fold
 }
@@ -40,22 +38,47 @@ type foldedRow struct {
 
 func (r foldedRow) at(offset int64) instant { return (r.seconds-offset)*1e6 + r.nanos/1e3 }
 
-// follow takes the next timestamp. It reports whether that is a repeat, and the sign of the step to it.
-func (s *series) follow(t instant, remember bool) (repeat bool, direction int) {
-	if s.count == 0 {
+// history is the last timestamps of all series, each with a link to the one before it in its own.
+type history struct {
+	ring  []historyEntry
+	count int
+}
+
+type historyEntry struct {
+	at       instant
+	previous int
+}
+
+func (h *history) has(entry int, t instant) bool {
+	for range searched {
+		if entry == 0 || entry <= h.count-remembered {
+			break
+		}
+		e := h.ring[(entry-1)%remembered]
+		if entry = e.previous; e.at == t {
+			return true
+		}
+	}
+	return false
+}
+
+// follow takes a series' next timestamp. It reports whether that is a repeat, and the sign of the step to it.
+func (h *history) follow(s *series, t instant) (repeat bool, direction int) {
+	switch {
+	case s.count == 0:
 		s.least, s.greatest = t, t
-	} else {
+	case t > s.greatest:
+		s.step, s.greatest, direction = t-s.last, t, 1
+	default:
 		s.step, direction = t-s.last, cmp.Compare(t, s.last)
-		repeat = t == s.last || t >= s.least && t <= s.greatest && slices.Contains(s.recent, t)
-		s.least, s.greatest = min(s.least, t), max(s.greatest, t)
+		repeat, s.least = t == s.last || t >= s.least && h.has(s.entry, t), min(s.least, t)
 	}
-	if len(s.recent) == remembered {
-		s.recent[uint(s.count)%remembered] = t
-	} else if remember {
-		s.recent = append(s.recent, t)
+	if h.count < remembered {
+		h.ring = append(h.ring, historyEntry{})
 	}
-	s.last = t
-	s.count++
+	h.ring[uint(h.count)%remembered] = historyEntry{t, s.entry}
+	h.count++
+	s.last, s.entry, s.count = t, h.count, s.count+1
 	return repeat, direction
 }
 

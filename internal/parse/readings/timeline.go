@@ -20,9 +20,7 @@ const (
 	// mostHeld bounds the rows that wait with one that is in a repeated hour.
 	mostHeld = 32 << 20
 	// mostSeries bounds the instruments of a file, times their variables where a row is one value.
-	mostSeries = 1 << 20
-	// mostRemembering is how many series look for repeats further back than one row.
-	mostRemembering = 4096
+	mostSeries = 1 << 18
 )
 
 // timeline converts a view, and follows its timestamps: it resolves the hour
@@ -40,6 +38,7 @@ type timeline struct {
 	names   interner
 	key     []byte
 	series  []series
+	history history
 	waiting map[int32]bool // the series that have a fold
 	// rescues wait for the end of a step, since a row in a fold may yet be resolved.
 	rescues map[int]*rescue.Row
@@ -164,10 +163,11 @@ func (t *timeline) follow(block *cells.Block, base int) error {
 		if t.stamped = true; nanos {
 			at /= 1000
 		}
-		if t.series[id].fold != nil {
+		s := &t.series[id]
+		if s.fold != nil {
 			t.resolve(id, new(at))
 		}
-		if repeat, direction := t.series[id].follow(at, id < mostRemembering); repeat || direction*t.order < 0 {
+		if repeat, direction := t.history.follow(s, at); repeat || direction*t.order < 0 {
 			t.diagnose(repeat, direction, block.Line(row))
 		}
 	}
@@ -238,7 +238,7 @@ func (t *timeline) resolve(id int32, next *instant) {
 		values[row.position], valid[row.position] = (row.seconds-offset)*perSecond+row.nanos/(1e9/perSecond), simd.Valid
 		entry := t.rescues[row.position]
 		entry.Misfits = slices.DeleteFunc(entry.Misfits, func(m rescue.Misfit) bool { return m.Column == name })
-		repeat, direction := s.follow(row.at(offset), id < mostRemembering)
+		repeat, direction := t.history.follow(s, row.at(offset))
 		t.diagnose(repeat, direction, row.line)
 	}
 	s.fold = nil

@@ -16,7 +16,7 @@ type unpivot struct {
 	*view
 	catalog
 	// numbers read the cells of each of the file's columns, in its own spelling.
-	numbers  map[int]*column.Column
+	numbers  []*column.Column
 	builders [unitAt + 1]cells.Builder
 	lines    stretched
 	issues   []cells.Issue
@@ -29,7 +29,7 @@ const (
 )
 
 func (v *view) values() *unpivot {
-	u := &unpivot{view: v, numbers: map[int]*column.Column{}}
+	u := &unpivot{view: v}
 	v.add("variable", column.Declaration{Type: textType})
 	v.add("value", column.Declaration{Type: &schema.Type{Kind: schema.Float}})
 	v.add("text", column.Declaration{Type: textType})
@@ -50,6 +50,7 @@ func (u *unpivot) fill(in *cells.Block) error {
 	for i := range u.builders {
 		u.builders[i].Reset()
 	}
+	u.numbers = append(u.numbers, make([]*column.Column, len(in.Columns)-len(u.numbers))...)
 	u.lines, u.issues = stretched{in.Memory, u.lines.rows[:0]}, u.issues[:0]
 	stamps, instruments := u.out.Columns[timestampAt].Column, u.out.Columns[instrumentAt].Column
 	for row, issues := 0, in.Issues; row < in.Rows; row++ {

@@ -73,7 +73,7 @@ func runAll(data []byte, length int, values, texts, indexes []byte) {
 		(&Numbers{lanes: lanes}).Ints(&four, 0, '"', 1<<62, lastOf[int64](values, 4), lastOf[byte](texts, 4))
 		(&Numbers{lanes: lanes}).Floats(&four, 0, '"', '.', lastOf[int64](values, 4), lastOf[byte](texts, 4))
 	}
-	Bools(&c, 0, '"', out, state)
+	Bools(&four, 0, '"', lastOf[int64](values, 4), lastOf[byte](texts, 4))
 	var pattern TimePattern
 	for i := range pattern.At {
 		pattern.At[i] = [2]uint8{NoDigit, NoDigit}

@@ -42,3 +42,6 @@ func validUTF8AVX2(text *byte, length int) int
 
 //go:noescape
 func stringEndsAVX2(text *byte, vectors int, bits *byte)
+
+//go:noescape
+func boolsAVX2(r *run, out *int64, decimal int) int

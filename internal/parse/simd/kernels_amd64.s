@@ -754,19 +754,19 @@ inside:
 	VPOR       Y2, Y4, Y2
 	VPMADDUBSW constant9<>+0(SB), Y5, Y4
 	VPMADDWD   constant8<>+0(SB), Y4, Y4
-	VPCMPGTD   constant10<>+0(SB), Y1, Y5
-	VPOR       Y2, Y5, Y2
+	VPMULUDQ   constant10<>+0(SB), Y4, Y5
+	VPSRLQ     $0x20, Y4, Y4
+	VPADDQ     Y5, Y4, Y4
+	VPCMPEQQ   constant11<>+0(SB), Y3, Y3
+	VPXOR      Y3, Y4, Y4
+	VPSUBQ     Y4, Y3, Y3
+	VPCMPGTD   constant12<>+0(SB), Y1, Y4
+	VPOR       Y2, Y4, Y2
 	VPMOVMSKB  Y2, R12
 	TESTL      R12, R12
 	JNE        stop
-	VPMULUDQ   constant11<>+0(SB), Y4, Y2
-	VPSRLQ     $0x20, Y4, Y4
-	VPADDQ     Y2, Y4, Y2
-	VPCMPEQQ   constant12<>+0(SB), Y3, Y3
-	VPXOR      Y3, Y2, Y2
-	VPSUBQ     Y2, Y3, Y2
-	VMOVDQU    Y2, (CX)(SI*8)
-	VPCMPGTQ   constant12<>+0(SB), Y1, Y1
+	VMOVDQU    Y3, (CX)(SI*8)
+	VPCMPGTQ   constant11<>+0(SB), Y1, Y1
 	VMOVMSKPD  Y1, R12
 	MOVL       (R9)(R12*4), R12
 	MOVL       R12, (AX)(SI*1)
@@ -855,7 +855,7 @@ inside:
 	MOVL           4(BX)(R8*1), R15
 	VBROADCASTI128 -16(DX)(R12*1), Y2
 	VINSERTI128    $0x01, -16(DX)(R14*1), Y2, Y2
-	VPSHUFB        constant12<>+0(SB), Y1, Y3
+	VPSHUFB        constant11<>+0(SB), Y1, Y3
 	VPCMPGTB       constant13<>+0(SB), Y3, Y4
 	VPCMPEQB       constant14<>+0(SB), Y3, Y3
 	VPCMPEQB       constant4<>+0(SB), Y2, Y5
@@ -903,19 +903,19 @@ inside:
 	VPACKUSDW  Y7, Y4, Y4
 	VPMADDWD   constant17<>+0(SB), Y4, Y4
 	VPACKSSWB  Y6, Y3, Y3
-	VPCMPGTD   constant18<>+0(SB), Y1, Y5
-	VPOR       Y2, Y5, Y2
+	VPMULUDQ   constant18<>+0(SB), Y4, Y5
+	VPSRLQ     $0x20, Y4, Y4
+	VPADDQ     Y5, Y4, Y4
+	VPCMPEQQ   constant11<>+0(SB), Y3, Y3
+	VPXOR      Y3, Y4, Y4
+	VPSUBQ     Y4, Y3, Y3
+	VPCMPGTD   constant19<>+0(SB), Y1, Y4
+	VPOR       Y2, Y4, Y2
 	VPMOVMSKB  Y2, R12
 	TESTL      R12, R12
 	JNE        stop
-	VPMULUDQ   constant19<>+0(SB), Y4, Y2
-	VPSRLQ     $0x20, Y4, Y4
-	VPADDQ     Y2, Y4, Y2
-	VPCMPEQQ   constant12<>+0(SB), Y3, Y3
-	VPXOR      Y3, Y2, Y2
-	VPSUBQ     Y2, Y3, Y2
-	VMOVDQU    Y2, (CX)(SI*8)
-	VPCMPGTQ   constant12<>+0(SB), Y1, Y1
+	VMOVDQU    Y3, (CX)(SI*8)
+	VPCMPGTQ   constant11<>+0(SB), Y1, Y1
 	VMOVMSKPD  Y1, R12
 	MOVL       (R9)(R12*4), R12
 	MOVL       R12, (AX)(SI*1)
@@ -1032,7 +1032,7 @@ inside:
 	VPANDN     Y3, Y5, Y3
 	VPOR       Y5, Y4, Y7
 	VPAND      constant20<>+0(SB), Y5, Y5
-	VPSADBW    constant12<>+0(SB), Y5, Y5
+	VPSADBW    constant11<>+0(SB), Y5, Y5
 	VPSHUFB    constant1<>+0(SB), Y5, Y8
 	VPCMPGTB   constant21<>+0(SB), Y8, Y8
 	VPSLLQ     $0x08, Y6, Y9
@@ -1043,30 +1043,30 @@ inside:
 	VPOR       Y3, Y7, Y3
 	VPMADDUBSW constant9<>+0(SB), Y6, Y6
 	VPMADDWD   constant8<>+0(SB), Y6, Y6
-	VPCMPGTD   constant10<>+0(SB), Y2, Y7
-	VPOR       Y3, Y7, Y3
-	VPMOVMSKB  Y3, R12
-	TESTL      R12, R12
-	JNE        stop
-	VPMULUDQ   constant11<>+0(SB), Y6, Y3
+	VPMULUDQ   constant10<>+0(SB), Y6, Y7
 	VPSRLQ     $0x20, Y6, Y6
-	VPADDQ     Y3, Y6, Y3
-	VPCMPEQQ   constant12<>+0(SB), Y4, Y4
-	VMOVDQU    constant12<>+0(SB), Y6
-	VPSUBQ     Y5, Y6, Y5
+	VPADDQ     Y7, Y6, Y6
+	VPCMPEQQ   constant11<>+0(SB), Y4, Y4
+	VMOVDQU    constant11<>+0(SB), Y7
+	VPSUBQ     Y5, Y7, Y5
 	VPAND      constant22<>+0(SB), Y5, Y5
-	VMOVDQU    constant23<>+0(SB), Y6
+	VMOVDQU    constant23<>+0(SB), Y7
 	VPERMD     constant24<>+0(SB), Y5, Y5
-	VPMULUDQ   Y6, Y5, Y5
+	VPMULUDQ   Y7, Y5, Y5
 	VPANDN     constant6<>+0(SB), Y4, Y4
 	VPOR       constant25<>+0(SB), Y5, Y5
 	VSUBPD     constant25<>+0(SB), Y5, Y5
-	VPOR       constant25<>+0(SB), Y3, Y3
-	VSUBPD     constant25<>+0(SB), Y3, Y3
-	VDIVPD     Y5, Y3, Y3
-	VPOR       Y4, Y3, Y3
-	VMOVDQU    Y3, (CX)(SI*8)
-	VPCMPGTQ   constant12<>+0(SB), Y2, Y2
+	VPOR       constant25<>+0(SB), Y6, Y6
+	VSUBPD     constant25<>+0(SB), Y6, Y6
+	VDIVPD     Y5, Y6, Y5
+	VPOR       Y4, Y5, Y4
+	VPCMPGTD   constant12<>+0(SB), Y2, Y5
+	VPOR       Y3, Y5, Y3
+	VPMOVMSKB  Y3, R12
+	TESTL      R12, R12
+	JNE        stop
+	VMOVDQU    Y4, (CX)(SI*8)
+	VPCMPGTQ   constant11<>+0(SB), Y2, Y2
 	VMOVMSKPD  Y2, R12
 	MOVL       (R9)(R12*4), R12
 	MOVL       R12, (AX)(SI*1)
@@ -1159,7 +1159,7 @@ inside:
 	MOVL           4(BX)(R8*1), R15
 	VBROADCASTI128 -16(DX)(R12*1), Y3
 	VINSERTI128    $0x01, -16(DX)(R14*1), Y3, Y3
-	VPSHUFB        constant12<>+0(SB), Y2, Y4
+	VPSHUFB        constant11<>+0(SB), Y2, Y4
 	VPCMPGTB       constant13<>+0(SB), Y4, Y5
 	VPCMPEQB       constant14<>+0(SB), Y4, Y4
 	VPCMPEQB       constant4<>+0(SB), Y3, Y6
@@ -1178,7 +1178,7 @@ inside:
 	VPANDN         Y3, Y5, Y3
 	VPOR           Y5, Y4, Y7
 	VPAND          constant26<>+0(SB), Y5, Y5
-	VPSADBW        constant12<>+0(SB), Y5, Y5
+	VPSADBW        constant11<>+0(SB), Y5, Y5
 	VPSHUFD        $0x4e, Y5, Y8
 	VPADDQ         Y8, Y5, Y5
 	VPSHUFB        constant1<>+0(SB), Y5, Y8
@@ -1212,7 +1212,7 @@ inside:
 	VPANDN      Y7, Y9, Y7
 	VPOR        Y9, Y8, Y11
 	VPAND       constant26<>+0(SB), Y9, Y9
-	VPSADBW     constant12<>+0(SB), Y9, Y9
+	VPSADBW     constant11<>+0(SB), Y9, Y9
 	VPSHUFD     $0x4e, Y9, Y12
 	VPADDQ      Y12, Y9, Y9
 	VPSHUFB     constant1<>+0(SB), Y9, Y12
@@ -1230,37 +1230,148 @@ inside:
 	VPMADDWD    constant17<>+0(SB), Y6, Y6
 	VPACKSSWB   Y8, Y4, Y4
 	VPUNPCKLQDQ Y9, Y5, Y5
-	VPCMPGTD    constant18<>+0(SB), Y2, Y7
-	VPOR        Y3, Y7, Y3
-	VPMOVMSKB   Y3, R12
-	TESTL       R12, R12
-	JNE         stop
-	VPMULUDQ    constant19<>+0(SB), Y6, Y3
+	VPMULUDQ    constant18<>+0(SB), Y6, Y7
 	VPSRLQ      $0x20, Y6, Y6
-	VPADDQ      Y3, Y6, Y3
-	VPCMPEQQ    constant12<>+0(SB), Y4, Y4
-	VMOVDQU     constant12<>+0(SB), Y6
-	VPSUBQ      Y5, Y6, Y5
-	VPAND       constant18<>+0(SB), Y5, Y5
-	VMOVDQU     constant23<>+0(SB), Y6
-	VPCMPGTQ    constant22<>+0(SB), Y5, Y7
-	VPBLENDVB   Y7, constant19<>+0(SB), Y6, Y6
+	VPADDQ      Y7, Y6, Y6
+	VPCMPEQQ    constant11<>+0(SB), Y4, Y4
+	VMOVDQU     constant11<>+0(SB), Y7
+	VPSUBQ      Y5, Y7, Y5
+	VPAND       constant19<>+0(SB), Y5, Y5
+	VMOVDQU     constant23<>+0(SB), Y7
+	VPCMPGTQ    constant22<>+0(SB), Y5, Y8
+	VPBLENDVB   Y8, constant18<>+0(SB), Y7, Y7
 	VPERMD      constant24<>+0(SB), Y5, Y5
-	VPMULUDQ    Y6, Y5, Y5
+	VPMULUDQ    Y7, Y5, Y5
 	VPANDN      constant6<>+0(SB), Y4, Y4
 	VPOR        constant25<>+0(SB), Y5, Y5
 	VSUBPD      constant25<>+0(SB), Y5, Y5
-	VPOR        constant25<>+0(SB), Y3, Y3
-	VSUBPD      constant25<>+0(SB), Y3, Y3
-	VDIVPD      Y5, Y3, Y3
-	VPOR        Y4, Y3, Y3
-	VMOVDQU     Y3, (CX)(SI*8)
-	VPCMPGTQ    constant12<>+0(SB), Y2, Y2
+	VPOR        constant25<>+0(SB), Y6, Y6
+	VSUBPD      constant25<>+0(SB), Y6, Y6
+	VDIVPD      Y5, Y6, Y5
+	VPOR        Y4, Y5, Y4
+	VPCMPGTD    constant19<>+0(SB), Y2, Y5
+	VPOR        Y3, Y5, Y3
+	VPMOVMSKB   Y3, R12
+	TESTL       R12, R12
+	JNE         stop
+	VMOVDQU     Y4, (CX)(SI*8)
+	VPCMPGTQ    constant11<>+0(SB), Y2, Y2
 	VMOVMSKPD   Y2, R12
 	MOVL        (R9)(R12*4), R12
 	MOVL        R12, (AX)(SI*1)
 	LEAQ        (BX)(DI*4), BX
 	ADDQ        $0x04, SI
+
+test:
+	CMPQ SI, $-4
+	JLE  four
+
+stop:
+	ADDQ 8(SP), SI
+	MOVQ SI, ret+24(FP)
+	VZEROUPPER
+	RET
+
+quoted:
+	MOVL (BX), R12
+	CMPB 2(DX)(R12*1), R11
+	JNE  stop
+	MOVL (BX)(DI*1), R12
+	CMPB 2(DX)(R12*1), R11
+	JNE  stop
+	MOVL (BX)(DI*2), R12
+	CMPB 2(DX)(R12*1), R11
+	JNE  stop
+	MOVL (BX)(R8*1), R12
+	CMPB 2(DX)(R12*1), R11
+	JNE  stop
+	JMP  inside
+
+// func boolsAVX2(r *byte, out *int64, decimal int) int
+// Requires: AVX, AVX2
+TEXT ·boolsAVX2(SB), NOSPLIT, $24-32
+	MOVQ r+0(FP), AX
+	MOVQ (AX), DX
+	MOVQ 8(AX), BX
+	MOVQ 16(AX), CX
+	MOVQ CX, (SP)
+	MOVQ 24(AX), SI
+	MOVQ SI, 8(SP)
+	MOVQ 32(AX), CX
+	MOVQ CX, 16(SP)
+	MOVQ 40(AX), AX
+	ADDQ SI, AX
+	NEGQ SI
+	MOVQ out+8(FP), CX
+	MOVQ 8(SP), DI
+	LEAQ (CX)(DI*8), CX
+	MOVQ (SP), DI
+	LEAQ (DI)(DI*2), R8
+	LEAQ boolsAVX2States<>+0(SB), R9
+
+	// If the first cell is quoted, all must be.
+	MOVQ         16(SP), R11
+	MOVL         (BX), R12
+	MOVBLZX      1(DX)(R12*1), R12
+	XORL         R10, R10
+	CMPQ         R12, R11
+	SETEQ        R10
+	SUBQ         R10, DX
+	LEAQ         1(R10)(R10*1), R12
+	VMOVQ        R12, X0
+	VPBROADCASTQ X0, Y0
+	JMP          test
+
+four:
+	TESTQ R10, R10
+	JNE   quoted
+
+inside:
+	VPBROADCASTQ (BX), Y1
+	VPBROADCASTQ (BX)(DI*1), Y2
+	VPBLENDD     $0x0c, Y2, Y1, Y1
+	VPBROADCASTQ (BX)(DI*2), Y2
+	VPBLENDD     $0x30, Y2, Y1, Y1
+	VPBROADCASTQ (BX)(R8*1), Y2
+	VPBLENDD     $0xc0, Y2, Y1, Y1
+	VPSRLQ       $0x20, Y1, Y2
+	VPSUBD       Y1, Y2, Y1
+	VPSUBD       Y0, Y1, Y1
+	VPMINUD      constant0<>+0(SB), Y1, Y1
+	MOVL         4(BX), R12
+	MOVL         4(BX)(DI*1), R13
+	MOVL         4(BX)(DI*2), R14
+	MOVL         4(BX)(R8*1), R15
+	VPBROADCASTQ -8(DX)(R12*1), Y2
+	VPBROADCASTQ -8(DX)(R13*1), Y3
+	VPBLENDD     $0x0c, Y3, Y2, Y2
+	VPBROADCASTQ -8(DX)(R14*1), Y3
+	VPBLENDD     $0x30, Y3, Y2, Y2
+	VPBROADCASTQ -8(DX)(R15*1), Y3
+	VPBLENDD     $0xc0, Y3, Y2, Y2
+	VPSHUFB      constant1<>+0(SB), Y1, Y3
+	VPCMPGTB     constant2<>+0(SB), Y3, Y3
+	VPOR         constant28<>+0(SB), Y2, Y2
+	VPAND        Y3, Y2, Y2
+	VPCMPEQQ     constant29<>+0(SB), Y2, Y3
+	VPCMPEQQ     constant30<>+0(SB), Y2, Y4
+	VPCMPEQQ     constant11<>+0(SB), Y2, Y2
+	VPOR         Y3, Y2, Y2
+	VPOR         Y4, Y2, Y2
+	VPSRLQ       $0x3f, Y3, Y3
+	VPXOR        constant31<>+0(SB), Y2, Y2
+	VPCMPGTD     constant12<>+0(SB), Y1, Y4
+	VPOR         Y2, Y4, Y2
+	VPMOVMSKB    Y2, R12
+	TESTL        R12, R12
+	JNE          stop
+	VMOVDQU      Y3, (CX)(SI*8)
+	VPCMPGTQ     constant11<>+0(SB), Y1, Y1
+	VMOVMSKPD    Y1, R12
+	MOVL         (R9)(R12*4), R12
+	MOVL         R12, (AX)(SI*1)
+	LEAQ         (BX)(DI*4), BX
+	ADDQ         $0x04, SI
 
 test:
 	CMPQ SI, $-4
@@ -1530,14 +1641,14 @@ ascii:
 	JMP       ascii
 
 mixed:
-	VMOVDQU constant12<>+0(SB), Y0
-	VMOVDQU constant28<>+0(SB), Y1
-	VMOVDQU constant29<>+0(SB), Y2
-	VMOVDQU constant30<>+0(SB), Y3
-	VMOVDQU constant31<>+0(SB), Y4
-	VMOVDQU constant32<>+0(SB), Y5
-	VMOVDQU constant33<>+0(SB), Y6
-	VMOVDQU constant34<>+0(SB), Y7
+	VMOVDQU constant11<>+0(SB), Y0
+	VMOVDQU constant32<>+0(SB), Y1
+	VMOVDQU constant33<>+0(SB), Y2
+	VMOVDQU constant34<>+0(SB), Y3
+	VMOVDQU constant35<>+0(SB), Y4
+	VMOVDQU constant36<>+0(SB), Y5
+	VMOVDQU constant37<>+0(SB), Y6
+	VMOVDQU constant38<>+0(SB), Y7
 
 vector:
 	VMOVDQU  -1(AX), Y8
@@ -1579,10 +1690,10 @@ TEXT ·stringEndsAVX2(SB), NOSPLIT, $0-24
 
 vector:
 	VMOVDQU   (AX), Y0
-	VPMINUB   constant35<>+0(SB), Y0, Y1
+	VPMINUB   constant39<>+0(SB), Y0, Y1
 	VPCMPEQB  Y0, Y1, Y1
-	VPCMPEQB  constant36<>+0(SB), Y0, Y2
-	VPCMPEQB  constant37<>+0(SB), Y0, Y0
+	VPCMPEQB  constant40<>+0(SB), Y0, Y2
+	VPCMPEQB  constant41<>+0(SB), Y0, Y0
 	VPOR      Y2, Y0, Y0
 	VPOR      Y1, Y0, Y0
 	VPMOVMSKB Y0, BX
@@ -1626,7 +1737,7 @@ TEXT ·timesAVX2(SB), NOSPLIT, $64-32
 	VMOVQ        R10, X2
 	VPBROADCASTB X2, Y2
 	VMOVDQU      timeWeights<>+0(SB), Y3
-	VMOVDQU      constant38<>+0(SB), Y4
+	VMOVDQU      constant31<>+0(SB), Y4
 	XORL         R10, R10
 
 cell:
@@ -2180,22 +2291,22 @@ DATA constant9<>+16(SB)/8, $0x010a010a010a010a
 DATA constant9<>+24(SB)/8, $0x010a010a010a010a
 GLOBL constant9<>(SB), RODATA|NOPTR, $32
 
-DATA constant10<>+0(SB)/8, $0x0000000000000008
-DATA constant10<>+8(SB)/8, $0x0000000000000008
-DATA constant10<>+16(SB)/8, $0x0000000000000008
-DATA constant10<>+24(SB)/8, $0x0000000000000008
+DATA constant10<>+0(SB)/8, $0x0000000000002710
+DATA constant10<>+8(SB)/8, $0x0000000000002710
+DATA constant10<>+16(SB)/8, $0x0000000000002710
+DATA constant10<>+24(SB)/8, $0x0000000000002710
 GLOBL constant10<>(SB), RODATA|NOPTR, $32
 
-DATA constant11<>+0(SB)/8, $0x0000000000002710
-DATA constant11<>+8(SB)/8, $0x0000000000002710
-DATA constant11<>+16(SB)/8, $0x0000000000002710
-DATA constant11<>+24(SB)/8, $0x0000000000002710
+DATA constant11<>+0(SB)/8, $0x0000000000000000
+DATA constant11<>+8(SB)/8, $0x0000000000000000
+DATA constant11<>+16(SB)/8, $0x0000000000000000
+DATA constant11<>+24(SB)/8, $0x0000000000000000
 GLOBL constant11<>(SB), RODATA|NOPTR, $32
 
-DATA constant12<>+0(SB)/8, $0x0000000000000000
-DATA constant12<>+8(SB)/8, $0x0000000000000000
-DATA constant12<>+16(SB)/8, $0x0000000000000000
-DATA constant12<>+24(SB)/8, $0x0000000000000000
+DATA constant12<>+0(SB)/8, $0x0000000000000008
+DATA constant12<>+8(SB)/8, $0x0000000000000008
+DATA constant12<>+16(SB)/8, $0x0000000000000008
+DATA constant12<>+24(SB)/8, $0x0000000000000008
 GLOBL constant12<>(SB), RODATA|NOPTR, $32
 
 DATA ints16AVX2States<>+0(SB)/8, $0x0000000100000000
@@ -2238,16 +2349,16 @@ DATA constant17<>+16(SB)/8, $0x0001271000012710
 DATA constant17<>+24(SB)/8, $0x0001271000012710
 GLOBL constant17<>(SB), RODATA|NOPTR, $32
 
-DATA constant18<>+0(SB)/8, $0x000000000000000f
-DATA constant18<>+8(SB)/8, $0x000000000000000f
-DATA constant18<>+16(SB)/8, $0x000000000000000f
-DATA constant18<>+24(SB)/8, $0x000000000000000f
+DATA constant18<>+0(SB)/8, $0x0000000005f5e100
+DATA constant18<>+8(SB)/8, $0x0000000005f5e100
+DATA constant18<>+16(SB)/8, $0x0000000005f5e100
+DATA constant18<>+24(SB)/8, $0x0000000005f5e100
 GLOBL constant18<>(SB), RODATA|NOPTR, $32
 
-DATA constant19<>+0(SB)/8, $0x0000000005f5e100
-DATA constant19<>+8(SB)/8, $0x0000000005f5e100
-DATA constant19<>+16(SB)/8, $0x0000000005f5e100
-DATA constant19<>+24(SB)/8, $0x0000000005f5e100
+DATA constant19<>+0(SB)/8, $0x000000000000000f
+DATA constant19<>+8(SB)/8, $0x000000000000000f
+DATA constant19<>+16(SB)/8, $0x000000000000000f
+DATA constant19<>+24(SB)/8, $0x000000000000000f
 GLOBL constant19<>(SB), RODATA|NOPTR, $32
 
 DATA floats8AVX2States<>+0(SB)/8, $0x0000000100000000
@@ -2318,74 +2429,102 @@ DATA constant27<>+16(SB)/8, $0x0706050403020100
 DATA constant27<>+24(SB)/8, $0x0f0e0d0c0b0a0908
 GLOBL constant27<>(SB), RODATA|NOPTR, $32
 
-DATA constant28<>+0(SB)/8, $0x0f0f0f0f0f0f0f0f
-DATA constant28<>+8(SB)/8, $0x0f0f0f0f0f0f0f0f
-DATA constant28<>+16(SB)/8, $0x0f0f0f0f0f0f0f0f
-DATA constant28<>+24(SB)/8, $0x0f0f0f0f0f0f0f0f
+DATA boolsAVX2States<>+0(SB)/8, $0x0000000100000000
+DATA boolsAVX2States<>+8(SB)/8, $0x0000010100000100
+DATA boolsAVX2States<>+16(SB)/8, $0x0001000100010000
+DATA boolsAVX2States<>+24(SB)/8, $0x0001010100010100
+DATA boolsAVX2States<>+32(SB)/8, $0x0100000101000000
+DATA boolsAVX2States<>+40(SB)/8, $0x0100010101000100
+DATA boolsAVX2States<>+48(SB)/8, $0x0101000101010000
+DATA boolsAVX2States<>+56(SB)/8, $0x0101010101010100
+GLOBL boolsAVX2States<>(SB), RODATA|NOPTR, $64
+
+DATA constant28<>+0(SB)/8, $0x2020202020202020
+DATA constant28<>+8(SB)/8, $0x2020202020202020
+DATA constant28<>+16(SB)/8, $0x2020202020202020
+DATA constant28<>+24(SB)/8, $0x2020202020202020
 GLOBL constant28<>(SB), RODATA|NOPTR, $32
 
-DATA constant29<>+0(SB)/8, $0x0202020202020202
-DATA constant29<>+8(SB)/8, $0x4915012180808080
-DATA constant29<>+16(SB)/8, $0x0202020202020202
-DATA constant29<>+24(SB)/8, $0x4915012180808080
+DATA constant29<>+0(SB)/8, $0x6575727400000000
+DATA constant29<>+8(SB)/8, $0x6575727400000000
+DATA constant29<>+16(SB)/8, $0x6575727400000000
+DATA constant29<>+24(SB)/8, $0x6575727400000000
 GLOBL constant29<>(SB), RODATA|NOPTR, $32
 
-DATA constant30<>+0(SB)/8, $0xcbcbcb8b8383a3e7
-DATA constant30<>+8(SB)/8, $0xcbcbdbcbcbcbcbcb
-DATA constant30<>+16(SB)/8, $0xcbcbcb8b8383a3e7
-DATA constant30<>+24(SB)/8, $0xcbcbdbcbcbcbcbcb
+DATA constant30<>+0(SB)/8, $0x65736c6166000000
+DATA constant30<>+8(SB)/8, $0x65736c6166000000
+DATA constant30<>+16(SB)/8, $0x65736c6166000000
+DATA constant30<>+24(SB)/8, $0x65736c6166000000
 GLOBL constant30<>(SB), RODATA|NOPTR, $32
 
-DATA constant31<>+0(SB)/8, $0x0101010101010101
-DATA constant31<>+8(SB)/8, $0x01010101babaaee6
-DATA constant31<>+16(SB)/8, $0x0101010101010101
-DATA constant31<>+24(SB)/8, $0x01010101babaaee6
+DATA constant31<>+0(SB)/8, $0xffffffffffffffff
+DATA constant31<>+8(SB)/8, $0xffffffffffffffff
+DATA constant31<>+16(SB)/8, $0xffffffffffffffff
+DATA constant31<>+24(SB)/8, $0xffffffffffffffff
 GLOBL constant31<>(SB), RODATA|NOPTR, $32
 
-DATA constant32<>+0(SB)/8, $0x6060606060606060
-DATA constant32<>+8(SB)/8, $0x6060606060606060
-DATA constant32<>+16(SB)/8, $0x6060606060606060
-DATA constant32<>+24(SB)/8, $0x6060606060606060
+DATA constant32<>+0(SB)/8, $0x0f0f0f0f0f0f0f0f
+DATA constant32<>+8(SB)/8, $0x0f0f0f0f0f0f0f0f
+DATA constant32<>+16(SB)/8, $0x0f0f0f0f0f0f0f0f
+DATA constant32<>+24(SB)/8, $0x0f0f0f0f0f0f0f0f
 GLOBL constant32<>(SB), RODATA|NOPTR, $32
 
-DATA constant33<>+0(SB)/8, $0x7070707070707070
-DATA constant33<>+8(SB)/8, $0x7070707070707070
-DATA constant33<>+16(SB)/8, $0x7070707070707070
-DATA constant33<>+24(SB)/8, $0x7070707070707070
+DATA constant33<>+0(SB)/8, $0x0202020202020202
+DATA constant33<>+8(SB)/8, $0x4915012180808080
+DATA constant33<>+16(SB)/8, $0x0202020202020202
+DATA constant33<>+24(SB)/8, $0x4915012180808080
 GLOBL constant33<>(SB), RODATA|NOPTR, $32
 
-DATA constant34<>+0(SB)/8, $0x8080808080808080
-DATA constant34<>+8(SB)/8, $0x8080808080808080
-DATA constant34<>+16(SB)/8, $0x8080808080808080
-DATA constant34<>+24(SB)/8, $0x8080808080808080
+DATA constant34<>+0(SB)/8, $0xcbcbcb8b8383a3e7
+DATA constant34<>+8(SB)/8, $0xcbcbdbcbcbcbcbcb
+DATA constant34<>+16(SB)/8, $0xcbcbcb8b8383a3e7
+DATA constant34<>+24(SB)/8, $0xcbcbdbcbcbcbcbcb
 GLOBL constant34<>(SB), RODATA|NOPTR, $32
 
-DATA constant35<>+0(SB)/8, $0x1f1f1f1f1f1f1f1f
-DATA constant35<>+8(SB)/8, $0x1f1f1f1f1f1f1f1f
-DATA constant35<>+16(SB)/8, $0x1f1f1f1f1f1f1f1f
-DATA constant35<>+24(SB)/8, $0x1f1f1f1f1f1f1f1f
+DATA constant35<>+0(SB)/8, $0x0101010101010101
+DATA constant35<>+8(SB)/8, $0x01010101babaaee6
+DATA constant35<>+16(SB)/8, $0x0101010101010101
+DATA constant35<>+24(SB)/8, $0x01010101babaaee6
 GLOBL constant35<>(SB), RODATA|NOPTR, $32
 
-DATA constant36<>+0(SB)/8, $0x2222222222222222
-DATA constant36<>+8(SB)/8, $0x2222222222222222
-DATA constant36<>+16(SB)/8, $0x2222222222222222
-DATA constant36<>+24(SB)/8, $0x2222222222222222
+DATA constant36<>+0(SB)/8, $0x6060606060606060
+DATA constant36<>+8(SB)/8, $0x6060606060606060
+DATA constant36<>+16(SB)/8, $0x6060606060606060
+DATA constant36<>+24(SB)/8, $0x6060606060606060
 GLOBL constant36<>(SB), RODATA|NOPTR, $32
 
-DATA constant37<>+0(SB)/8, $0x5c5c5c5c5c5c5c5c
-DATA constant37<>+8(SB)/8, $0x5c5c5c5c5c5c5c5c
-DATA constant37<>+16(SB)/8, $0x5c5c5c5c5c5c5c5c
-DATA constant37<>+24(SB)/8, $0x5c5c5c5c5c5c5c5c
+DATA constant37<>+0(SB)/8, $0x7070707070707070
+DATA constant37<>+8(SB)/8, $0x7070707070707070
+DATA constant37<>+16(SB)/8, $0x7070707070707070
+DATA constant37<>+24(SB)/8, $0x7070707070707070
 GLOBL constant37<>(SB), RODATA|NOPTR, $32
+
+DATA constant38<>+0(SB)/8, $0x8080808080808080
+DATA constant38<>+8(SB)/8, $0x8080808080808080
+DATA constant38<>+16(SB)/8, $0x8080808080808080
+DATA constant38<>+24(SB)/8, $0x8080808080808080
+GLOBL constant38<>(SB), RODATA|NOPTR, $32
+
+DATA constant39<>+0(SB)/8, $0x1f1f1f1f1f1f1f1f
+DATA constant39<>+8(SB)/8, $0x1f1f1f1f1f1f1f1f
+DATA constant39<>+16(SB)/8, $0x1f1f1f1f1f1f1f1f
+DATA constant39<>+24(SB)/8, $0x1f1f1f1f1f1f1f1f
+GLOBL constant39<>(SB), RODATA|NOPTR, $32
+
+DATA constant40<>+0(SB)/8, $0x2222222222222222
+DATA constant40<>+8(SB)/8, $0x2222222222222222
+DATA constant40<>+16(SB)/8, $0x2222222222222222
+DATA constant40<>+24(SB)/8, $0x2222222222222222
+GLOBL constant40<>(SB), RODATA|NOPTR, $32
+
+DATA constant41<>+0(SB)/8, $0x5c5c5c5c5c5c5c5c
+DATA constant41<>+8(SB)/8, $0x5c5c5c5c5c5c5c5c
+DATA constant41<>+16(SB)/8, $0x5c5c5c5c5c5c5c5c
+DATA constant41<>+24(SB)/8, $0x5c5c5c5c5c5c5c5c
+GLOBL constant41<>(SB), RODATA|NOPTR, $32
 
 DATA timeWeights<>+0(SB)/8, $0x0001002000010064
 DATA timeWeights<>+8(SB)/8, $0x00000001003c0e10
 DATA timeWeights<>+16(SB)/8, $0x0001006400010064
 DATA timeWeights<>+24(SB)/8, $0x0000000000000001
 GLOBL timeWeights<>(SB), RODATA|NOPTR, $32
-
-DATA constant38<>+0(SB)/8, $0xffffffffffffffff
-DATA constant38<>+8(SB)/8, $0xffffffffffffffff
-DATA constant38<>+16(SB)/8, $0xffffffffffffffff
-DATA constant38<>+24(SB)/8, $0xffffffffffffffff
-GLOBL constant38<>(SB), RODATA|NOPTR, $32

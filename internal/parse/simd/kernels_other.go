@@ -19,3 +19,4 @@ func texts32AVX2(*run, *int32, *byte, int, *textOptions) int { panic(unreachable
 func texts64AVX2(*run, *int32, *byte, int, *textOptions) int { panic(unreachable) }
 func validUTF8AVX2(*byte, int) int                           { panic(unreachable) }
 func stringEndsAVX2(*byte, int, *byte)                       { panic(unreachable) }
+func boolsAVX2(*run, *int64, int) int                        { panic(unreachable) }

@@ -225,7 +225,10 @@ func Bools(c *cells.Column, from int, quote byte, out []int64, state []byte) {
 		falseWord = 'f' | 'a'<<8 | 'l'<<16 | 's'<<24 | 'e'<<32
 	)
 	mark, data, bounds, stride := orNoByte(quote), c.Data, c.Bounds, c.Stride
-	out, state = out[:c.Len], state[:c.Len]
+	if out, state = out[:c.Len], state[:c.Len]; Vector {
+		r := newRun(c, from, quote, state)
+		from += boolsAVX2(&r, &out[from], 0)
+	}
 	for i := from; i < len(out); i++ {
 		start, end := bounds[i*stride]+1, bounds[i*stride+1]
 		w := binary.LittleEndian.Uint64(data[start : start+8])

@@ -192,8 +192,11 @@ var GroupMarks = []string{",", ".", " ", "\u00a0", "\u202f", "'", "’"}
 // NumberSpellings lists the spellings that read text, given the decimal and
 // grouping marks that are allowed. Each names a grouping mark only if text has one.
 func NumberSpellings(text []byte, decimals, groups []string) []schema.Spelling {
+	if len(text) == 0 || (text[0]|0x20)-'a' < 26 {
+		return nil
+	}
 	var found []schema.Spelling
-	var n Number
+	n := Number{Plain: make([]byte, 0, 32)}
 	for _, decimal := range decimals {
 		spelling := schema.Spelling{Decimal: decimal}
 		if n.Parse(text, &spelling) {

@@ -115,7 +115,25 @@ func merge(even, odd lanes, decimal VecVirtual) lanes {
 	return l
 }
 
-func inLanes(name string, width int, isFloat bool) {
+type cellKind int
+
+const (
+	integers cellKind = iota
+	fractions
+	booleans
+)
+
+// readBooleans compares with the two words, which end where their lanes do.
+func readBooleans(text, length VecVirtual) (values, bad VecVirtual) {
+	inside := op(VPCMPGTB, perByte(8, func(i int) int { return 7 - i }), op(VPSHUFB, perByte(16, func(i int) int { return i / 8 * 8 }), length))
+	word := op3(VPAND, inside, op3(VPOR, constant(0x20), text))
+	isTrue := op(VPCMPEQQ, constant([]byte("\x00\x00\x00\x00true")...), word)
+	known := op3(VPOR, op(VPCMPEQQ, constant([]byte("\x00\x00\x00false")...), word), op3(VPOR, isTrue, op(VPCMPEQQ, constant(0), word)))
+	return op(VPSRLQ, Imm(63), isTrue), op3(VPXOR, constant(0xff), known)
+}
+
+func inLanes(name string, width int, kind cellKind) {
+	isFloat := kind == fractions
 	validity := make([]byte, 64)
 	for i := range validity {
 		validity[i] = byte(i / 4 >> (i % 4) & 1)
@@ -158,12 +176,18 @@ func inLanes(name string, width int, isFloat bool) {
 		MOVL(pair.Offset(4), end.As32())
 		texts[i] = loop.byteAt(end, -width)
 	}
-	l := readFour(width, texts, length, decimal)
+	var values, bad VecVirtual
+	if kind == booleans {
+		values, bad = readBooleans(gather(texts), length)
+	} else {
+		l := readFour(width, texts, length, decimal)
+		values, bad = l.values(isFloat), l.bad
+	}
 	mask := GP64()
-	VPMOVMSKB(op3(VPOR, l.bad, op(VPCMPGTD, quadword(uint64(min(width, exactDigits))), length)), mask.As32())
+	VPMOVMSKB(op3(VPOR, bad, op(VPCMPGTD, quadword(uint64(min(width, exactDigits))), length)), mask.As32())
 	TESTL(mask.As32(), mask.As32())
 	JNE(jump("stop"))
-	VMOVDQU(l.values(isFloat), out)
+	VMOVDQU(values, out)
 	VMOVMSKPD(op(VPCMPGTQ, constant(0), length), mask.As32())
 	MOVL(indexed(stateTable, mask, 4, 0), mask.As32())
 	MOVL(mask.As32(), loop.cellState())
