@@ -105,10 +105,10 @@ func load(t testing.TB, src io.Reader, options Options, feed *schema.Schema) (o 
 		}
 		merge()
 	}
-	if err != io.EOF {
+	if o.notices = r.Report().Notices; err != io.EOF { // a failed load has a report too
 		return outcome{err: err}, nil
 	}
-	o.schema, o.notices = r.Schema(), r.Report().Notices
+	o.schema = r.Schema()
 	o.addRows(t, batches)
 	if rows := r.Report().Rows; rows != int64(len(o.rows)) || len(o.lines) != len(o.rows) {
 		t.Fatalf("%d rows came out, with %d origins, and the report says %d", len(o.rows), len(o.lines), rows)

@@ -23,6 +23,7 @@ func TestJSON(t *testing.T) {
 		same("arrays of arrays", `[["a","b"],[1,"x"],[2,null]]`, "none"),
 		same("lines of arrays", lines(`["a","b"]`, `[1,"x"]`, `[2,null]`), "none"),
 		same("records in a document", `{"page":{"n":1},"data":[`+one+","+two+`],"next":null}`, `were left out: "page", "next"`),
+		same("the usual key among other arrays", `{"errors":[],"links":[{"rel":"a long link to the next page"}],"data":[`+one+","+two+`]}`, `"errors", "links"`),
 		same("a path that is set", `{"x":[{"z":1}],"y":{"n":1,"in":[`+one+","+two+`]}}`, `"x", "y.n"`, "records_path=[y, in]"),
 		{name: "a path that is not there", file: `{"rows":[]}`, set: list("records_path=data"), fails: `its keys are: "rows"`},
 		{name: "one object", file: `{"id":7,"parts":[{"n":1}]}`, columns: "id int64, parts list<struct<n: int64>>", rows: list(`7|[{"n":1}]`), notice: "none"},

@@ -98,6 +98,9 @@ func Open(src io.Reader, o Options) (_ *Reader, err error) {
 	sample := r.blocks.Sample()
 	r.whole, sample.Last = sample.Last, sample.Last || o.SampleOnly
 	rules.Whole, rules.CommaLikely = r.whole, r.commaLikely()
+	if o.Settings.Readings != nil && sample.Rows == 0 && r.whole {
+		sample.Columns = nil // with no rows, nothing shows what the timestamps are
+	}
 	if o.Settings.Readings == nil || len(sample.Columns) == 0 {
 		r.shaper = table.New(r.blocks, o.Settings, rules)
 	} else if r.shaper, err = readings.New(r.blocks, o.Settings, o.Key, rules, o.Origins); err != nil {

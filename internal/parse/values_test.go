@@ -67,6 +67,8 @@ func TestInference(t *testing.T) {
 		text("integers beyond int64", "none", "1", "9223372036854775808"),
 		text("a float beside an integer that it cannot hold", "none", "9007199254740993", "1.5"),
 		text("NA among words", "none", "NA", "EU"),
+		text("IP addresses", "none", "192.168.100.200", "10.100.200.101"),
+		text("telephone numbers in threes", "none", "555 123 456"),
 		text("versions", "none", "1.2.10", "1.3.11"),
 		text("two readings of a date", "set `date_order`", "02/06/2025", "03/06/2025"),
 		text("two readings of a number", "set `decimal`", `"1,234"`, "12"),

@@ -15,6 +15,8 @@ func TestWorkbooks(t *testing.T) {
 			columns: "n float64, id string, text string, yes bool, sum int64, span float64", rows: list(`0.30000000000000004|0075|a & "b"\nc|true|2|1.5`), notice: "none"},
 		{name: "the 1900 system", file: xlsxtest.Workbook(t, xlsxtest.Sheet("d|at|t", xlsxtest.Styled(1, "44000")+"|"+xlsxtest.Styled(2, "44000.4166666667")+"|"+xlsxtest.Styled(3, "0.75"), xlsxtest.Styled(1, "59"))),
 			columns: "d date32, at timestamp[us], t time64[us]", rows: list("2020-06-18|2020-06-18T10:00:00|18:00:00", "1900-02-28|∅|∅")},
+		{name: "true dates beside a declared format", file: xlsxtest.Workbook(t, xlsxtest.Sheet("d", xlsxtest.Styled(1, "44000"), "01/02/2020")), set: list("columns=[{name: d, format: '%d/%m/%Y'}]"), rows: list("2020-06-18", "2020-02-01")},
+		{name: "the end of a day", file: xlsxtest.Workbook(t, xlsxtest.Sheet("d|t|v", xlsxtest.Styled(1, "44000")+"|"+xlsxtest.Styled(3, "1")+"|5")), set: list("readings={timestamp: {columns: [d, t]}, instrument: {name: A}}"), rows: list("2020-06-19T00:00:00|A|5")},
 		{name: "the 1904 system", file: xlsxtest.Workbook(t, "1904"+xlsxtest.Sheet("d", xlsxtest.Styled(1, "44000"))), rows: list("2024-06-19")},
 		{name: "errors and formulas with no result", file: xlsxtest.Workbook(t, xlsxtest.Sheet("k|n|t", "1|2|a", `2|<c t="e"><v>#DIV/0!</v></c>|b`, `3|4|<c><f>A1</f></c>`, `4|<c t="e"><v>#N/A</v></c>|c`)),
 			columns: "k int64, n int64, t string", rows: list("1|2|a", `2|∅|b|{"line":3,"values":{"n":"#DIV/0!"}…`, `3|4|∅|{"line":4…`, `4|∅|c|{"line":5,"values":{"n":"#N/A"}…`)},

@@ -33,7 +33,7 @@ func (b *Builder) Column(syntax Syntax) Column {
 }
 
 // Join returns a column that has, for each row, the trimmed texts of some columns with a separator between them.
-// A row whose parts are all empty is empty.
+// A row whose parts are all empty is empty. Otherwise an empty part is a ?, so that a date alone is not taken for midnight.
 func (b *Builder) Join(parts []*Column, separator string) Column {
 	var scratch []byte
 	b.Reset()
@@ -43,12 +43,15 @@ func (b *Builder) Join(parts []*Column, separator string) Column {
 				break
 			}
 		}
-		start := len(b.data)
+		start, empty := len(b.data), 0
 		for _, part := range parts {
 			text, _ := part.Text(row, &scratch)
-			b.data = append(append(b.data, Trim(text)...), separator...)
+			if text = Trim(text); len(text) == 0 {
+				text, empty = []byte("?"), empty+1
+			}
+			b.data = append(append(b.data, text...), separator...)
 		}
-		if b.data = b.data[:len(b.data)-len(separator)]; len(b.data)-start == (len(parts)-1)*len(separator) {
+		if b.data = b.data[:len(b.data)-len(separator)]; empty == len(parts) {
 			b.data = b.data[:start]
 		}
 		b.End()

@@ -72,22 +72,23 @@ func (c *Column) adoptMembers(feed schema.Field) error {
 		names[i] = member.field.Name
 	}
 	places := feed.Fields.Match(names)
-	c.members = make([]*Column, len(feed.Fields))
+	members := make([]*Column, len(feed.Fields))
 	for i, member := range own {
 		if places[i] < 0 {
-			c.members = append(c.members, member)
+			members = append(members, member)
 			continue
 		}
-		c.members[places[i]] = member
+		members[places[i]] = member
 		if err := member.Adopt(feed.Fields[places[i]]); err != nil {
 			return err
 		}
 	}
 	for i, field := range feed.Fields {
-		if c.members[i] == nil {
-			c.members[i] = New(field, c.rules)
+		if members[i] == nil {
+			members[i] = New(field, c.rules)
 		}
 	}
+	c.members = members
 	c.field = feed
 	c.field.Fields = nil
 	c.changed()

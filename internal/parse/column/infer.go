@@ -143,7 +143,7 @@ func (c *Column) guesses(text []byte, quoted, typed bool, want *schema.Type) (fo
 	if _, ok := value.Bool(text); ok && !isText && (want == nil || want.Kind == schema.Bool) {
 		return []reading{{Type: schema.Type{Kind: schema.Bool}}}
 	}
-	if !isText && (want == nil || want.IsNumber()) {
+	if !isText && (want == nil && !value.IsGroupedIdentifier(text) || want != nil && want.IsNumber()) {
 		spellings := value.NumberSpellings(text, c.rules.decimals, c.rules.groups)
 		if typed && !quoted {
 			spellings = value.NumberSpellings(text, []string{"."}, nil)
@@ -192,7 +192,7 @@ func (c *Column) inferFormatted(s sample, declared Declaration) {
 			example = text
 		}
 	}
-	c.declared = true
+	c.declared, c.takesISO = true, s.Errors
 	r := c.try(c.timeReading(declared.Format, example), s)
 	c.readings, c.field.Type = []reading{r}, *cmp.Or(declared.Type, &r.Type)
 }
@@ -203,7 +203,7 @@ func (c *Column) try(r reading, s sample) reading {
 	trial := &Column{rules: c.rules, buffers: c.rules.spare, padded: c.padded}
 	trial.become(schema.Field{Type: r.Type}, []schema.Spelling{r.Spelling})
 	if c.declared && r.IsNumber() {
-		trial.field.Type.Kind, trial.declared = schema.Float, true
+		trial.declared, trial.widens = true, true
 	}
 	for from, step := 0, 8; from < s.Len && !r.text && (r.misfits == 0 || c.readings == nil); from, step = from+step, step*8 {
 		part := s.Slice(from, min(from+step, s.Len))

@@ -109,6 +109,9 @@ func (c *Column) ambiguityError(path string) error {
 }
 
 func (c *Column) choose(r reading) {
+	if strings.Contains(r.Format, "%y") && c.rules.dateOrder == "" && c.example != "" {
+		c.notice = fmt.Sprintf("has two-digit years, and was read as %s with years from 1969 to 2068; set `date_order` if that is wrong", describe(r.Spelling))
+	}
 	if c.declared {
 		c.declare(r)
 		return
@@ -118,9 +121,6 @@ func (c *Column) choose(r reading) {
 	c.become(field, c.spellingsOf(r))
 	if r.Kind != schema.Bool && !r.plainIntegers() {
 		c.proveSpelling()
-	}
-	if strings.Contains(r.Format, "%y") && c.rules.dateOrder == "" {
-		c.notice = fmt.Sprintf("has two-digit years, and was read as %s with years from 1969 to 2068; set `date_order` if that is wrong", describe(r.Spelling))
 	}
 }
 
@@ -169,7 +169,7 @@ func knownSpellings(field schema.Field, rules *Rules) []schema.Spelling {
 	case field.Type.Kind == schema.Time:
 		return []schema.Spelling{{Format: value.AnyClock}}
 	case field.Type.IsTemporal():
-		return []schema.Spelling{{Format: "%Y-%m-%d" + value.AnyClock}}
+		return []schema.Spelling{{Format: isoFormat}}
 	}
 	return nil
 }

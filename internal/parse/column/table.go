@@ -102,6 +102,9 @@ func Survey(src *cells.Column, rules *Rules) *Column {
 	return c
 }
 
+// Ambiguous reports whether nothing has chosen among several readings of the values.
+func (c *Column) Ambiguous() bool { return c.ambiguous }
+
 // Likely is the type that most of the sample's values have, although strays or two readings may keep the column text.
 func (c *Column) Likely() schema.Type {
 	if len(c.readings) == 0 || c.readings[0].fits < c.readings[0].misfits {

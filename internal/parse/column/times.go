@@ -3,6 +3,7 @@ package column
 import (
 	"fmt"
 	"math"
+	"slices"
 	"time"
 
 	"arrowfeed/internal/parse/cells"
@@ -15,7 +16,9 @@ import (
 type temporal struct {
 	formats []*value.Format // of the spellings
 	times   *simd.Times
-	span    value.Span // the last one looked up
+	// takesISO says that the format was declared for text, beside which a sheet may have true dates.
+	takesISO bool
+	span     value.Span // the last one looked up
 }
 
 // The seconds since 1970 that a timestamp in nanoseconds holds whole.
@@ -23,6 +26,8 @@ const (
 	firstNanoSecond = math.MinInt64 / 1_000_000_000
 	lastNanoSecond  = math.MaxInt64/1_000_000_000 - 1
 )
+
+const isoFormat = "%Y-%m-%d" + value.AnyClock
 
 // Reasons for a local time that is not one instant. They are no sign that a column is text.
 const (
@@ -71,7 +76,11 @@ func (c *Column) appendTimes(src *cells.Column, base int) {
 // ReadTime parses text in the column's spellings. The reason is "" if it has one reading.
 func (c *Column) ReadTime(text []byte) (m *value.Moment, reason string) {
 	if c.formats == nil {
-		for _, spelling := range c.spellings {
+		spellings := c.spellings
+		if c.takesISO {
+			spellings = append(slices.Clip(spellings), schema.Spelling{Format: isoFormat}, schema.Spelling{Format: value.AnyClock})
+		}
+		for _, spelling := range spellings {
 			if format, err := value.Known(spelling.Format); err == nil && format.HasDate == (c.field.Type.Kind != schema.Time) {
 				c.formats = append(c.formats, format)
 			}

@@ -205,12 +205,25 @@ func (d *detector) placeRows(l *layout) error {
 	return nil
 }
 
+func (d *detector) doubtTextHeader(l *layout) {
+	if l.header < 0 {
+		return
+	}
+	switch address, repeated := l.looksLikeItsColumn(); {
+	case address:
+		l.header = -1
+	case repeated:
+		d.Notices = append(d.Notices, fmt.Sprintf("line %d was taken for the header, although its text comes again below; set `header` to false if it is a row", l.at(l.header).line))
+	}
+}
+
 func (d *detector) detectHeader(l *layout, until int, required bool) {
 	if l.typed > 0 {
 		l.findHeader(until)
 		d.because("header_row", "it has words where the rows below have values")
 	} else {
 		l.findTextHeader(until)
+		d.doubtTextHeader(l)
 		d.because("header_row", "it is the first full row, and is not plainly data")
 	}
 	switch first := l.firstHeadless(); {

@@ -1,11 +1,8 @@
 package detect
 
 import (
-	"bytes"
 	"slices"
 	"strings"
-
-	"arrowfeed/internal/parse/settings"
 )
 
 // layout is which rows of a head are what. Each is a position in its rows, or -1.
@@ -87,8 +84,11 @@ func (l *layout) findHeader(until int) {
 	// Of the rows that stand together above the data, the one with the best names.
 	l.header = wordy
 	for i := wordy - 1; i >= 0 && l.rowsAreAlike(i, wordy); i-- {
-		better := l.nameScore(i) - l.nameScore(l.header)
-		if l.isWordy(i) && (better > 0 || better > -0.15 && l.continues(i, l.header) || l.isUnits(l.header) && !l.isUnits(i)) {
+		better, tolerance := l.nameScore(i)-l.nameScore(l.header), -0.15
+		if i == 0 && !slices.ContainsFunc(l.at(i).kinds, kind.isValue) {
+			tolerance = -0.35 // short names look like units
+		}
+		if l.isWordy(i) && (better > 0 || better > tolerance && l.continues(i, l.header) || l.isUnits(l.header) && !l.isUnits(i)) {
 			l.header = i
 		}
 	}
@@ -107,7 +107,7 @@ func (l *layout) continues(upper, lower int) bool {
 
 func (l *layout) rowsAreAlike(i, wordy int) bool {
 	r := l.at(i)
-	return r.comment == l.at(wordy).comment && (r.width <= l.at(wordy).width || l.at(wordy).width != l.width || isRule(r.cells)) && (l.isWordy(i) || isRule(r.cells) && l.isUnits(i+1) || l.isUnits(i))
+	return r.comment == l.at(wordy).comment && (r.width == l.at(wordy).width || l.at(wordy).width != l.width || isRule(r.cells)) && (l.isWordy(i) || isRule(r.cells) && l.isUnits(i+1) || l.isUnits(i))
 }
 
 func (l *layout) onlyHeadingsBetween(header, data int) bool {
@@ -151,6 +151,9 @@ func (l *layout) doubtfulHeader() int {
 
 // findTextHeader takes the first row that is not a title, in a table where nothing tells names from values.
 func (l *layout) findTextHeader(until int) {
+	if l.eof && until == l.count() && l.findHeaderOfNoRows() {
+		return
+	}
 	for i := range until {
 		r := l.at(i)
 		gapFollows := i+2 < until && l.at(i+1).filled() == 0
@@ -170,141 +173,44 @@ func (l *layout) findTextHeader(until int) {
 	}
 }
 
-// isUnits reports whether a row has units, and no values.
-func (l *layout) isUnits(i int) bool {
-	r := l.at(i)
-	units, others, ofValues := 0, 0, 0
-	for c, cell := range r.cells {
-		typed := c < len(l.kinds) && l.kinds[c].isValue()
-		switch {
-		case r.kinds[c].isValue() && (cell != "1" || l.leads(r)):
-			return false
-		case r.kinds[c] == empty, r.kinds[c] == marker, cell == "#":
-		case isUnit(cell):
-			if units++; typed {
-				ofValues++
+// findHeaderOfNoRows recognises a file that ends with its header, or with the units under that.
+func (l *layout) findHeaderOfNoRows() bool {
+	last := l.count() - 1
+	for last > 0 && l.head.rows[last].blank {
+		last--
+	}
+	for i := max(last-1, 1); i <= last && l.width > 1; i++ {
+		r, units := l.at(i), 0
+		for _, cell := range r.cells {
+			if isUnit(cell) {
+				units++
 			}
-		case typed:
-			others++
-		default:
-			others += 2 // most likely a text value
+		}
+		// A row of text has a first cell, unless that is the unit of a timestamp.
+		if units*2 > r.filled() && r.width == l.at(i-1).width && (r.kinds[0] == empty && i == last || units > 1 && i < last && l.at(last).kinds[0] == empty) {
+			l.header, l.units = i-1, i
+			return true
 		}
 	}
-	onlyDashes := units+others == 0 && l.typed > 1 && slices.Contains(r.cells, "-") && l.alwaysLeads()
-	return ofValues > 0 && units >= others || onlyDashes
+	if last < 2 || l.at(last).filled() < 2 || l.at(last-1).filled() > 0 || slices.ContainsFunc(l.at(last).kinds, kind.isValue) {
+		return false
+	}
+	if first := l.at(0); first.width != l.at(last).width || slices.ContainsFunc(first.kinds, kind.isValue) {
+		l.header = last
+	}
+	return l.header == last
 }
 
-// isHeading reports whether a row below the header is one more of its rows: all words where the body has values.
-func (l *layout) isHeading(i int) bool {
-	r, above := l.at(i), l.at(l.header)
-	if slices.Equal(r.cells, above.cells) {
-		return l.width > 1
-	}
-	fits, misfits := l.fit(r)
-	distinct := map[string]bool{}
-	for c, k := range l.kinds {
-		if k.isValue() && c < len(r.cells) && r.kinds[c] == word {
-			distinct[r.cells[c]] = true
-		}
-	}
-	if l.units >= 0 {
-		return fits == 0 && misfits > 0 && r.width == above.width && r.kinds[max(slices.IndexFunc(l.kinds, kind.isValue), 0)%r.width] == empty ||
-			fits == 0 && misfits > 1 && r.width == above.width && len(distinct) > 1
-	}
-	return fits == 0 && misfits*2 > l.typed && r.width == above.width && (len(distinct) > 1 && (l.typed > 2 || l.typed == l.used) || misfits > 1 && describesTypes(r))
-}
-
-// describesTypes reports whether a row gives the columns' types or widths, such as "int" or "15s".
-func describesTypes(r *row) bool {
-	described := 0
-	for _, cell := range r.cells {
-		if rest := strings.TrimLeftFunc(cell, isDigit); typeWords()[strings.ToLower(cell)] || len(rest) == 1 && rest != cell {
-			described++
-		}
-	}
-	return described*4 >= r.filled()*3
-}
-
-// findBelowHeader passes the units, further rows of names and drawn lines, and stops at the data.
-func (l *layout) findBelowHeader(until int, findUnits, joinNames bool) {
-	l.data = l.lastHeader + 1
-	for i := l.data; i < until; i++ {
-		switch r := l.at(i); {
-		case r.blank:
-			continue
-		case i == l.units, isRule(r.cells) && l.width > 1, r.filled() == 0 && l.width > 1 && i+1 < until && l.isUnits(i+1):
-		case findUnits && l.units < 0 && l.isUnits(i):
-			l.units = i
-		case l.isHeading(i) && !l.at(i).comment:
-			if joinNames && i == l.lastHeader+1 && !describesTypes(r) {
-				l.lastHeader = i
-			}
-		case r.comment && !l.isData(i):
-		default:
-			return
-		}
-		l.data = i + 1
-	}
-}
-
-// takeGroupsAbove joins a sparse row of group names to a header whose own names repeat or are missing.
-func (l *layout) takeGroupsAbove() {
-	if l.header == 0 || l.nameScore(l.header) == 1 {
-		return
-	}
-	names, above := l.at(l.header), l.at(l.header-1)
-	if above.width != names.width || above.filled() < 2 || above.comment || slices.ContainsFunc(above.kinds, kind.isValue) && !l.namesYears(above) {
-		return
-	}
-	for c, cell := range names.cells {
-		if cell == "" && above.cells[c] != "" || cell != "" && slices.Contains(names.cells[:min(c, 64)], cell) {
-			l.header--
-			return
-		}
-	}
-}
-
-// allUseLastField reports whether there are several rows, and all have the common width and a value at its end.
-func (l *layout) allUseLastField() bool {
-	const several = 3
-	count := 0
-	for i := l.data; i < min(l.count(), l.data+enoughRows); i++ {
-		if r := l.at(i); !r.blank {
-			if count++; r.width != l.width || r.kinds[r.width-1] == empty {
-				return false
+// looksLikeItsColumn reports whether a cell of a text header is an address like those below it, or comes again below.
+func (l *layout) looksLikeItsColumn() (address, repeated bool) {
+	header := l.at(l.header)
+	for _, r := range l.profile.rows {
+		for c, cell := range header.cells[:min(header.width, r.width)] {
+			if r != header && cell != "" && !slices.Equal(r.cells, header.cells) {
+				isAddress := func(text string) bool { return strings.Contains(text, "://") || strings.Index(text, "@") > 0 }
+				address, repeated = address || isAddress(cell) && isAddress(r.cells[c]), repeated || cell == r.cells[c]
 			}
 		}
 	}
-	return count >= several
-}
-
-// unnamedColumn is the first column that a short header leaves out: the time
-// that blanks have cut from its date, the row numbers that R writes, or else the last.
-func (l *layout) unnamedColumn(names int) int {
-	if names != l.width-1 {
-		return names
-	}
-	first := l.at(l.data)
-	for c := 1; c < first.width && (l.splitter.Delimiter.Text == " " || l.splitter.Delimiter.Text == settings.Whitespace); c++ {
-		if l.kinds[c-1] == moment && l.kinds[c] == moment && strings.Contains(first.cells[c], ":") && !strings.Contains(first.cells[c-1], ":") {
-			return c
-		}
-	}
-	if bytes.HasPrefix(l.head.data[first.start:], []byte(`"1"`)) && l.at(l.header).quoted == names && first.quoted < first.width {
-		return 0
-	}
-	return names
-}
-
-// firstHeadless returns the first row of a table with no header.
-func (l *layout) firstHeadless() int {
-	for i := range l.count() {
-		r := l.at(i)
-		fits, _ := l.fit(r)
-		isTitle := r.width*2 <= l.width || r.filled() == 1 && l.used > 2
-		if r.comment && l.isData(i) || !r.comment && r.filled() > 0 && (l.leads(r) && fits > 0 || !isTitle && !isRule(r.cells)) {
-			return i
-		}
-	}
-	return 0
+	return address, repeated
 }

@@ -117,6 +117,9 @@ func (d *detector) headingCells(l *layout, i int) []string {
 			names[c] = string(l.splitter.Text(d.data, field))
 		}
 	}
+	if l.splitter.Delimiter.Text == settings.Whitespace && r.quoted == 0 && !r.comment {
+		names = l.namesWithSpaces(r, names)
+	}
 	if r.comment {
 		d.CommentMark = cmp.Or(d.Comment, leadingComment(d.data[d.start:], d.Dialect))
 		if names[0] == d.CommentMark && len(names) == l.width+1 {
@@ -125,6 +128,23 @@ func (d *detector) headingCells(l *layout, i int) []string {
 		names[0] = strings.TrimPrefix(names[0], d.CommentMark+" ")
 	}
 	return names
+}
+
+// namesWithSpaces splits the heading of an aligned table at wider gaps only, if that is what fits its columns.
+func (l *layout) namesWithSpaces(r *row, words []string) []string {
+	var names []string
+	for name := range strings.SplitSeq(strings.ReplaceAll(string(l.head.data[r.start:r.stop]), "\t", "  "), "  ") {
+		if name = strings.TrimSpace(name); name != "" {
+			names = append(names, name)
+		}
+	}
+	if len(names) == l.width {
+		return names
+	}
+	if time := l.timeAfterDate(); len(names) == l.width-1 && len(words) > len(names) && time > 0 && !strings.Contains(names[time-1], " ") {
+		return slices.Insert(names, time, "")
+	}
+	return words
 }
 
 func (d *detector) noteSkipped(l *layout) {

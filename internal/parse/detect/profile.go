@@ -83,6 +83,16 @@ func (p *profile) alwaysLeads() bool {
 	return !slices.ContainsFunc(p.rows, func(r *row) bool { return !p.leads(r) })
 }
 
+// timeAfterDate returns the first column of times that follows one of dates, or 0.
+func (p *profile) timeAfterDate() int {
+	for c := 1; c < len(p.kinds) && len(p.rows) > 0; c++ {
+		if cells := p.rows[0].cells; p.kinds[c-1] == moment && p.kinds[c] == moment && c < len(cells) && strings.Contains(cells[c], ":") && !strings.Contains(cells[c-1], ":") {
+			return c
+		}
+	}
+	return 0
+}
+
 // namesYears reports whether a row's numbers are years that head columns of other numbers.
 func (p *profile) namesYears(r *row) bool {
 	year := func(cell string) int {
@@ -112,7 +122,7 @@ func (p *profile) namesYears(r *row) bool {
 		slices.Reverse(years)
 	}
 	inOrder := slices.IsSorted(years) && len(slices.Compact(slices.Clone(years))) == len(years)
-	return inOrder && (len(years) > 1 && belowYears*2 <= below || len(years) == 1 && below > 0 && belowYears == 0 && r.kinds[0] != number)
+	return inOrder && (len(years) > 1 && belowYears*2 <= below || len(years) > 2 && years[len(years)-1]-years[0] == len(years)-1 && r.kinds[0] != number || len(years) == 1 && below > 0 && belowYears == 0 && r.kinds[0] != number)
 }
 
 func firstFilled(cells []string) int {

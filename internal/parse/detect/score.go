@@ -15,7 +15,7 @@ func (h *head) score(from int64, toBeat float64) float64 {
 	if h.width == 1 {
 		return regularity * h.cleanliness(from) / 100 // only to choose among quotes
 	}
-	if regularity <= toBeat || !h.isPlausible(from) {
+	if regularity <= toBeat || !h.isPlausible(from) || h.splitsOneTextColumn(from) {
 		return 0
 	}
 	return regularity * h.cleanliness(from)
@@ -53,6 +53,9 @@ func (h *head) regularity(from int64) float64 {
 		}
 		total, regular = total+weight, regular+weight*credit
 	}
+	if r := &h.rows[first]; h.eof && first == len(h.rows)-1 && h.width > 2 && debrisIn(string(h.data[r.start:r.stop])) >= h.width-1 && h.rows[0].width == 1 {
+		return 0.9 // a header under its titles, with no rows yet
+	}
 	if top := &h.rows[0]; first == 1 && top.width == 1 && !top.comment && top.line >= from && debrisIn(string(h.data[top.start:top.stop])) > 0 {
 		regular *= 0.6 // that line is more likely a header in another dialect than a title
 	}
@@ -75,6 +78,16 @@ func (h *head) isPlausible(from int64) bool {
 		return false // one name over lines that happen to split
 	}
 	return shown*2 > len(body) || h.width >= 3 && len(h.rows) >= 3 && h.regularity(from) == 1
+}
+
+// splitsOneTextColumn reports whether one word stands right above lines such as "Smith, John", "red|blue" or "0a:1b:2c".
+func (h *head) splitsOneTextColumn(from int64) bool {
+	top, delimiter := &h.rows[0], h.splitter.Delimiter.Text
+	if len(h.rows) < 2 || top.width != 1 || top.blank || top.comment || top.line < from || h.rows[1].width == 1 || bytes.ContainsAny(h.data[top.start:top.stop], " [") {
+		return false
+	}
+	hasValues := slices.ContainsFunc(h.body(from), func(i int) bool { return slices.ContainsFunc(h.at(i).kinds, kind.isValue) })
+	return delimiter == ":" || !hasValues && (delimiter == "|" || delimiter != "\t" && h.padsWithSpace())
 }
 
 // cleanliness is the mean worth of some cells: most for values, least for text with the debris of another dialect.

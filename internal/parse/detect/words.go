@@ -35,7 +35,7 @@ func isUnit(cell string) bool {
 	if bracketed(cell) || strings.Trim(cell, "ymdhs/:.- t") == "" && strings.ContainsAny(cell, "/:.-") {
 		return true
 	}
-	parts := strings.FieldsFunc(cell, func(r rune) bool { return strings.ContainsRune(" /*·^-.123", r) })
+	parts := strings.FieldsFunc(strings.TrimSuffix(cell, "."), func(r rune) bool { return strings.ContainsRune(" /*·^-123", r) })
 	known := 0
 	for _, part := range parts {
 		if unitWords()[part] || strings.ContainsFunc(part, func(r rune) bool {

@@ -128,12 +128,16 @@ func (p *parser) findRecords(start int) []string {
 	if found == nil {
 		return nil
 	}
+	isUsual := func(a array) bool { return slices.Contains(usualKeys, strings.ToLower(a.path[len(a.path)-1])) }
+	if i := slices.IndexFunc(found, isUsual); i >= 0 && !slices.ContainsFunc(found[i+1:], isUsual) &&
+		!slices.ContainsFunc(found, func(a array) bool { return a.count > max(found[i].count, 1) }) {
+		return found[i].path
+	}
 	best, all, size := slices.MaxFunc(found, func(a, b array) int { return a.size - b.size }), 0, max(end, ^end)-start
 	for _, a := range found {
 		all += a.size
 	}
-	usual := slices.Contains(usualKeys, strings.ToLower(best.path[len(best.path)-1]))
-	if best.size*5 >= all*4 && (usual || best.count > 1 && best.size*5 >= size*2 || best.size*5 >= size*4) {
+	if best.size*5 >= all*4 && (isUsual(best) || best.count > 1 && best.size*5 >= size*2 || best.size*5 >= size*4) {
 		return best.path
 	}
 	return nil

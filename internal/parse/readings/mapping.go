@@ -27,6 +27,8 @@ type mapping struct {
 	declared map[string]column.Declaration // by `columns`
 
 	timestamp []int
+	// guessedTimestamp says that other columns have dates or times too.
+	guessedTimestamp bool
 	// instrument is none when all rows are of one, which is instrumentName.
 	instrument     int
 	instrumentName string
@@ -129,26 +131,31 @@ func (m *mapping) find(reference string) int {
 	return none
 }
 
-// findTimestamp takes the first column of timestamps or dates, and a column of times beside the dates.
+// findTimestamp takes the first column of timestamps, or of dates with times beside them, or else of dates.
 func (m *mapping) findTimestamp(sample *cells.Block) error {
-	kindAt := func(c int) schema.Kind { return column.Survey(&sample.Columns[c].Column, m.rules).Likely().Kind }
-	for c := range sample.Columns {
-		switch kindAt(c) {
-		case schema.Timestamp:
-			m.timestamp = []int{c}
-			return nil
-		case schema.Date:
-			m.timestamp = []int{c}
-			for _, beside := range []int{c + 1, c - 1} {
-				if len(m.timestamp) == 1 && beside >= 0 && beside < len(m.names) && kindAt(beside) == schema.Time {
-					m.timestamp = append(m.timestamp, beside)
-				}
-			}
-			return nil
+	kinds := make([]schema.Kind, len(sample.Columns))
+	var temporal []int
+	for c := range kinds {
+		likely := column.Survey(&sample.Columns[c].Column, m.rules).Likely()
+		if kinds[c] = likely.Kind; likely.IsTemporal() {
+			temporal = append(temporal, c)
 		}
 	}
-	if sample.Rows == 0 {
-		m.timestamp = []int{0}
+	for _, c := range temporal {
+		for _, beside := range []int{c + 1, c - 1} {
+			if m.timestamp == nil && kinds[c] == schema.Date && beside >= 0 && beside < len(kinds) && kinds[beside] == schema.Time {
+				m.timestamp = []int{c, beside}
+			}
+		}
+		if m.timestamp == nil && kinds[c] == schema.Timestamp {
+			m.timestamp = []int{c}
+		}
+	}
+	if date := slices.Index(kinds, schema.Date); m.timestamp == nil && date != none {
+		m.timestamp = []int{date}
+	}
+	if m.timestamp != nil {
+		m.guessedTimestamp = len(temporal) > len(m.timestamp)
 		return nil
 	}
 	return &report.Error{Cause: "none of the columns " + report.Names(m.names) + " holds dates or timestamps", Cure: "set `readings.timestamp.columns` and `readings.timestamp.format`"}

@@ -26,6 +26,7 @@ type Readings struct {
 	tally    rescue.Tally
 	catalog  *catalog // unless the layout is wide and the rows are points
 	pivot    *pivot
+	unpivot  *unpivot
 }
 
 // New maps a file's columns. For the points of the long layout it reads all of the file.
@@ -37,7 +38,8 @@ func New(blocks *cells.Blocks, s settings.Parser, key string, rules *column.Rule
 	r, v := &Readings{tally: rescue.Tally{Settings: s}}, newView(m)
 	switch {
 	case m.Emit == "values":
-		r.catalog = &v.values().catalog
+		r.unpivot = v.values()
+		r.catalog = &r.unpivot.catalog
 	case m.long():
 		v.longRows()
 	default:
@@ -119,6 +121,9 @@ func (r *Readings) Notices() []string {
 	notices := slices.Concat(r.Columns.Notices(), r.timeline.notices(), r.tally.Notices())
 	if r.Batch != r.timeline.Batch {
 		notices = append(r.timeline.Columns.Notices(), notices...)
+	}
+	if r.unpivot != nil && r.unpivot.ambiguous() != nil {
+		notices = append(notices, "numbers with two readings are in `text`, from "+report.Names(r.unpivot.ambiguous())+"; set `decimal` to dot or comma")
 	}
 	if r.catalog != nil && r.catalog.unlisted != nil {
 		notices = append(notices, "rows were left out because `variables` does not list their names: "+report.Names(r.catalog.unlisted))

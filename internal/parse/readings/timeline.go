@@ -249,6 +249,9 @@ func (t *timeline) notices() (notices []string) {
 	if stamps := t.stamps().Field().Type; stamps.Kind == schema.Timestamp && !stamps.UTC {
 		notices = append(notices, "the timestamps have no offset and no `timezone` is set, so they have no zone; set `timezone` to make them instants")
 	}
+	if t.view.guessedTimestamp {
+		notices = append(notices, "several columns have dates or times, and the timestamp was taken from "+report.Names(t.view.namesOf(t.view.timestamp...))+"; set `readings.timestamp.columns` to choose")
+	}
 	if t.against.Count > 0 {
 		notices = append(notices, fmt.Sprintf("rows against the order %s were kept (count: %d), on %s", t.view.Timestamp.Order, t.against.Count, t.against))
 	}

@@ -65,6 +65,9 @@ func (u *unpivot) fill(in *cells.Block) error {
 				issue.Row = len(u.lines.rows)
 				u.issues = append(u.issues, issue)
 			}
+			if variables[i].name == "" {
+				u.issues = append(u.issues, cells.Issue{Row: len(u.lines.rows), Reason: "the row has no variable's name"})
+			}
 			u.builders[timestampAt].Write(stamps.Raw(row))
 			u.builders[instrumentAt].Write(instruments.Raw(row))
 			u.writeValue(in, row, &variables[i], &instruments)
@@ -125,6 +128,16 @@ func (u *unpivot) writeValue(in *cells.Block, row int, v *variable, instruments 
 	default:
 		u.builders[textAt].WriteQuoted(text)
 	}
+}
+
+// ambiguous lists the columns whose numbers went to `text` for having two readings.
+func (u *unpivot) ambiguous() (names []string) {
+	for c, numbers := range u.numbers {
+		if numbers != nil && numbers.Ambiguous() && numbers.Likely().IsNumber() {
+			names = append(names, u.names[c])
+		}
+	}
+	return names
 }
 
 // writeNumber keeps the text too when float64 cannot hold the number as written.

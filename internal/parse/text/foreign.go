@@ -55,7 +55,10 @@ func RefuseForeign(head []byte) error {
 // RefuseBinary is the error for decoded text that is mostly not text.
 func RefuseBinary(head []byte) error {
 	const inspected = 4096
-	head = head[:min(len(head), inspected)]
+	// Loggers that set space aside leave NULs after their last line.
+	if head = head[:min(len(head), inspected)]; bytes.HasSuffix(bytes.TrimRight(head, "\x00"), []byte("\n")) {
+		head = bytes.TrimRight(head, "\x00")
+	}
 	controls := 0
 	for _, b := range head {
 		if b < '\t' && b != 1 { // some databases separate fields with 1

@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"math"
 	"math/big"
+	"net/netip"
 	"strconv"
 	"strings"
 
@@ -184,6 +185,16 @@ func isWord(text []byte, word string) bool {
 		}
 	}
 	return true
+}
+
+// IsGroupedIdentifier reports whether text may be an IP address or a telephone
+// number, and so is no sign that its column holds numbers in groups of three.
+func IsGroupedIdentifier(text []byte) bool {
+	if len(text) < len("555 123 456") || len(text) > len("255.255.255.255") {
+		return false
+	}
+	_, err := netip.ParseAddr(string(text))
+	return err == nil || len(text) == len("555 123 456") && text[3] == ' ' && text[7] == ' ' && isDigit(text[0])
 }
 
 // GroupMarks are the characters that may stand between thousands.

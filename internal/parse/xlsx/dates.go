@@ -83,6 +83,8 @@ func appendMoment(dst []byte, serial float64, s style, epoch1904 bool) ([]byte, 
 	switch {
 	case days == 0 && s.clock && (!s.date || !epoch1904):
 		layout = `"15:04:05.999"`
+	case millis == millisPerDay && !s.date:
+		return append(dst, `"24:00:00"`...), true
 	case !s.clock && millis%millisPerDay == 0:
 		layout = `"2006-01-02"`
 	}
