@@ -77,6 +77,7 @@ func detectionExamples() []example {
 		{name: "numbered rows are no comments", file: "#1041,Acme,5\n1042,Bolt,6\n1043,Cog,7\n", rows: list("#1041|Acme|5", "1042|Bolt|6", "1043|Cog|7")},
 		{name: "NULs after the last line", file: "a,b\n1,2\n" + strings.Repeat("\x00", 500), rows: list("1|2"), notice: "line 3"},
 		{name: "whole numbers beside semicolons", file: "a;b\n1;x\n", rows: list("1|x"), notice: "none"},
+		{name: "rows that use only the first column", file: "a,b,c\n1\n2\n3\n4\n", columns: "a int64, b string, c string", rows: list("1|∅|∅", "2|∅|∅", "3|∅|∅", "4|∅|∅")},
 		{name: "all text", file: "from,to\nOslo,Rome\n", columns: "from string, to string", rows: list("Oslo|Rome"), notice: "none"},
 		{name: "a mark in the data is no comment", file: "# orders\nref,name\n#1042,Acme\n#1043,Bolt\n", rows: list("#1042|Acme", "#1043|Bolt")},
 		{name: "one column of names", file: "name\nRed Oak\nWych Elm\nCommon Ash\n", columns: "name string", rows: list("Red Oak", "Wych Elm", "Common Ash")},

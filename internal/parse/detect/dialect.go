@@ -117,7 +117,8 @@ func (d *detector) amongAll(base csv.Dialect) *head {
 func (h *head) isOneColumn() bool {
 	wider := 0
 	for i := range h.rows {
-		if r := &h.rows[i]; r.width > 1 && !r.comment {
+		// A header may have names for fields that no row has used yet.
+		if r := &h.rows[i]; r.width > 1 && !r.comment && (i > 0 || h.width > 1 || debrisIn(string(h.data[r.start:r.stop])) == 0) {
 			wider++
 		}
 	}
