@@ -37,6 +37,9 @@ type Column struct {
 	buffers
 	arrowType arrow.DataType
 	markers   int64 // usual markers read as null
+	// knownNull is a null number as it was written, and knownNullCounts is 1 if that is such a marker.
+	knownNull       string
+	knownNullCounts int64
 
 	// Misfits are the cells of the last Append that were left null. Row is a position in that call.
 	Misfits []rescue.Misfit

@@ -20,6 +20,10 @@ func (c *Column) appendNumbers(src *cells.Column, base int) {
 		// The fast loop runs again whenever a cell changes which one applies.
 		kind, narrow := c.field.Type.Kind, c.field.Narrow
 		for from = nextLeft(state, from); from < src.Len && !c.findsPadding(src, from); from = nextLeft(state, from) {
+			if c.repeatsMarker(src, from) {
+				c.values[base+from], state[from], from = 0, simd.Null, from+1
+				continue
+			}
 			c.convertNumber(src, from, base)
 			if from++; c.field.Type.Kind != kind || c.field.Narrow != narrow {
 				break
@@ -29,6 +33,15 @@ func (c *Column) appendNumbers(src *cells.Column, base int) {
 	if c.field.Type.Kind != schema.Decimal {
 		c.rules.missing.clear(c.field.Type.Kind, c.values[base:], state)
 	}
+}
+
+// repeatsMarker is a shortcut for a cell that is written as the column's first null was, such as a dead sensor's.
+func (c *Column) repeatsMarker(src *cells.Column, i int) bool {
+	if c.knownNull == "" || string(src.Raw(i)) != c.knownNull || c.field.Type.Kind == schema.Decimal {
+		return false
+	}
+	c.markers += c.knownNullCounts
+	return true
 }
 
 func (c *Column) convertPlainNumbers(src *cells.Column, from, base int) {
@@ -50,8 +63,12 @@ func (c *Column) convertPlainNumbers(src *cells.Column, from, base int) {
 }
 
 func (c *Column) convertNumber(src *cells.Column, i, base int) {
+	before := c.markers
 	text, quoted, ok := c.typedValue(src, i, base)
 	if !ok {
+		if c.knownNull == "" {
+			c.knownNull, c.knownNullCounts = string(src.Raw(i)), c.markers-before
+		}
 		return
 	}
 	n, row := &c.rules.number, base+i

@@ -23,6 +23,7 @@ type node struct {
 	byName      map[string]*node
 	recent      []*node // by a hash of the name
 	offsets     []int32
+	misses      uint // keys that were not the ones guessed
 	// closed takes no more keys, and sampled is how many it had after the sample.
 	closed  bool
 	sampled int
@@ -73,11 +74,15 @@ func (n *node) cellCount() int { return len(n.bounds) / 2 }
 // pad adds absent cells until there are so many.
 func (n *node) pad(count int) {
 	have := len(n.bounds)
-	n.bounds = slices.Grow(n.bounds, 2*count-have)[:2*count]
-	for rest := n.bounds[have:]; len(rest) >= 2; rest = rest[2:] {
-		rest[0], rest[1] = cells.Absent, cells.Absent+1
+	bounds := slices.Grow(n.bounds, 2*count-have+len(absentRun))
+	for ; have < 2*count; have += len(absentRun) {
+		*(*[len(absentRun)]uint32)(bounds[have : have+len(absentRun)]) = absentRun
 	}
+	n.bounds = bounds[:2*count]
 }
+
+// absentRun is written whole, since a loop of the exact length would be mispredicted.
+var absentRun = [32]uint32(slices.Repeat([]uint32{cells.Absent, cells.Absent + 1}, 16))
 
 // padOffsets makes the lists that are absent empty, until there are so many.
 func (n *node) padOffsets(count int) {

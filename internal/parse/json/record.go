@@ -143,7 +143,7 @@ func (p *parser) list(n *node, at, depth int) int {
 func (p *parser) object(n *node, position, at, depth int) int {
 	data, g, opener := p.data, &n.first, byte('{')
 	for ; ; opener = ',' {
-		if next, after := p.expectedScalars(g, position, at); after != at {
+		if next, after := p.knownScalars(n, g, position, at, opener); after != at {
 			g, at, opener = next, after, ','
 		}
 		member := g.member
@@ -174,12 +174,20 @@ func (p *parser) object(n *node, position, at, depth int) int {
 	}
 }
 
-// expectedScalars takes members for as long as they are plain strings and numbers
-// under the keys that were guessed. It makes no calls, so its state stays in registers.
-func (p *parser) expectedScalars(g *guess, position, at int) (*guess, int) {
+// knownScalars takes members for as long as they are plain strings and numbers under keys that have been seen.
+func (p *parser) knownScalars(n *node, g *guess, position, at int, opener byte) (*guess, int) {
 	data := p.data
-	for g.matches(data, at) && g.length <= 16 {
+	for {
 		member, start := g.member, at+g.length
+		if !g.matches(data, at) || g.length > 16 {
+			if member, start = p.knownKey(n, at, opener); member == nil {
+				break
+			}
+			// Where keys come and go, a guess is not worth keeping up.
+			if n.misses++; n.misses%8 == 0 && g.member != member {
+				g.remember(data, at, start, member)
+			}
+		}
 		var end int
 		if first := data[start]; first == '"' {
 			if end = p.nextSpecial(start+1) + 1; data[end-1] != '"' {
@@ -192,6 +200,10 @@ func (p *parser) expectedScalars(g *guess, position, at int) (*guess, int) {
 				break
 			}
 		}
+		if len(member.bounds) < 2*position && p.padded < cells.MaxCells {
+			p.padded += position - member.cellCount()
+			member.pad(position)
+		}
 		bounds := member.bounds
 		if len(bounds) != 2*position || cap(bounds) < len(bounds)+2 || data[end]|0x20 == 'e' || !member.decided {
 			break
@@ -199,9 +211,25 @@ func (p *parser) expectedScalars(g *guess, position, at int) (*guess, int) {
 		member.bounds = member.bounds[:len(bounds)+2]
 		pair := member.bounds[len(bounds):]
 		pair[0], pair[1] = uint32(start-1), uint32(end)
-		g, at = &member.next, end
+		g, at, opener = &member.next, end, ','
 	}
 	return g, at
+}
+
+// knownKey reads a key that has no escapes, and returns its member and where its value starts.
+func (p *parser) knownKey(n *node, at int, opener byte) (*node, int) {
+	data := p.data
+	if data[at] != opener {
+		return nil, 0
+	}
+	if at++; data[at] == ' ' {
+		at++
+	}
+	end := p.plainStringEnd(at)
+	if end == 0 || data[end] != ':' {
+		return nil, 0
+	}
+	return n.find(data[at+1 : end-1]), skipSpace(data, end+1)
 }
 
 // catchUp readies a member for its cell at a position, and reports false if it has that cell already.

@@ -138,11 +138,17 @@ func (l *lexer) plainStringEnd(at int) int {
 
 // appendString reads the string that starts at a position.
 func (l *lexer) appendString(at int) int {
+	const short = 48 // runs up to this long are copied with no call
 	data, out := l.data, append(l.copies, '"')
 	for at++; ; {
 		from := at
-		at = l.nextSpecial(at)
-		if out = append(out, data[from:at]...); data[at] == '"' {
+		if at = l.nextSpecial(at); at-from <= short && cap(out)-len(out) >= short {
+			*(*[short]byte)(out[len(out) : len(out)+short]) = [short]byte(data[from:])
+			out = out[:len(out)+at-from]
+		} else {
+			out = append(out, data[from:at]...)
+		}
+		if data[at] == '"' {
 			l.copies = append(out, '"')
 			return at + 1
 		}
@@ -157,8 +163,10 @@ func (l *lexer) appendString(at int) int {
 		} else if r == 0 {
 			return ^(at - 1)
 		}
-		if out = utf8.AppendRune(out, rune(r)); r == '"' {
-			out = append(out, '"')
+		if r == '"' {
+			out = append(out, '"', '"')
+		} else {
+			out = utf8.AppendRune(out, rune(r))
 		}
 	}
 }

@@ -1766,6 +1766,8 @@ unquoted:
 	JEQ    store
 
 fresh:
+	CMPQ 40(DI), $0x00
+	JNE  search
 	MOVQ $0x00000000, 24(SP)
 
 apply:
@@ -1850,9 +1852,12 @@ quoted:
 
 	// Try the shapes with this cell's hash, in turn.
 misfit:
-	MOVQ      288(R9), R9
-	CMPQ      24(SP), $0x00
-	JNE       candidate
+	MOVQ 288(R9), R9
+	CMPQ 24(SP), $0x00
+	JNE  candidate
+	INCQ 32(DI)
+
+search:
 	MOVQ      $0x00000001, 24(SP)
 	VPXOR     Y1, Y5, Y4
 	VPADDUSB  Y2, Y4, Y4
@@ -1870,7 +1875,7 @@ misfit:
 	ADDQ      56(SP), R9
 	IMULQ     R10, R9
 	SHRQ      $0x38, R9
-	MOVBLZX   32(DI)(R9*1), R9
+	MOVBLZX   48(DI)(R9*1), R9
 
 candidate:
 	DECQ   R9

@@ -3,9 +3,7 @@ package simd
 import (
 	"encoding/binary"
 	"math"
-	"math/big"
 	"math/bits"
-	"sync"
 
 	"arrowfeed/internal/parse/cells"
 )
@@ -80,9 +78,9 @@ func (n *Numbers) Ints(c *cells.Column, from int, quote byte, largest int64, out
 		}
 		negative := asInt(data[start] == '-')
 		start += negative
-		value, stop := digits(data, start, 0)
+		value, ok := digits(data, end, end-start)
 		out[i], state[i] = (int64(value)^-int64(negative))+int64(negative), Valid
-		if count := end - start; stop != end || count == 0 || count > 19 || value > uint64(largest) || data[start] == '0' && count > 1 {
+		if !ok || start == end || value > uint64(largest) || isIdentifier(data, start) {
 			state[i] = Left
 		}
 	}
@@ -102,7 +100,18 @@ func (n *Numbers) Floats(c *cells.Column, from int, quote, decimal byte, out []i
 			out[i], state[i] = 0, Null
 			continue
 		}
-		out[i], state[i] = float(c.Data, start, end, decimal, table)
+		negative := asInt(c.Data[start] == '-')
+		start += negative
+		if end-start <= 8 {
+			if f, ok := shortFloat(c.Data, end, end-start, decimal); ok && !isIdentifier(c.Data, start) {
+				out[i], state[i] = int64(math.Float64bits(f))|int64(negative)<<63, Valid
+				continue
+			}
+		}
+		out[i], state[i] = longFloat(c.Data, start, end, decimal, table)
+		if out[i] |= int64(negative) << 63; isIdentifier(c.Data, start) {
+			state[i] = Left
+		}
 	}
 }
 
@@ -112,110 +121,6 @@ func asInt(b bool) int {
 	}
 	return 0
 }
-
-var tens = [...]uint64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15}
-
-// digits extends value by the run of digits at data[at:], eight at a step.
-func digits(data []byte, at int, value uint64) (uint64, int) {
-	for {
-		w := word(data, at) ^ '0'*eachByte
-		count := bits.TrailingZeros64((w&lowBits+0x76*eachByte|w)&highBits) / 8
-		w <<= 64 - 8*uint(count)
-		w = (w * (10<<8 + 1) >> 8) & 0x00ff00ff00ff00ff
-		w = (w * (100<<16 + 1) >> 16) & 0x0000ffff0000ffff
-		value, at = value*tens[count&15]+w*(10000<<32+1)>>32, at+count
-		if count < 8 {
-			return value, at
-		}
-	}
-}
-
-func float(data []byte, start, end int, decimal byte, table *[powerCount]power) (int64, byte) {
-	negative := asInt(data[start] == '-')
-	start += negative
-	mantissa, at := digits(data, start, 0)
-	count, exponent := at-start, 0
-	if data[start] == '0' && count > 1 || at == end && count > ExactDigits {
-		return 0, Left
-	}
-	if at < end && data[at] == decimal {
-		first := at + 1
-		mantissa, at = digits(data, first, mantissa)
-		count, exponent = count+at-first, first-at
-	}
-	if at == end && count > 0 && count <= ExactDigits {
-		return int64(math.Float64bits(float64(int64(mantissa))/float64(int64(tens[-exponent&15])))) | int64(negative)<<63, Valid
-	}
-	if at < end && data[at]|0x20 == 'e' {
-		minus := asInt(data[at+1] == '-')
-		first := at + 1 + minus + asInt(data[at+1] == '+')
-		var written uint64
-		if written, at = digits(data, first, 0); at == first || at > first+3 {
-			return 0, Left
-		}
-		exponent += int(written) * (1 - 2*minus)
-	}
-	if at != end || count == 0 {
-		return 0, Left
-	}
-	for i := start; count > 19 && (data[i] == '0' || data[i] == decimal); i++ {
-		count -= asInt(data[i] == '0')
-	}
-	if count > 19 || exponent < minPower || exponent >= minPower+powerCount {
-		return 0, Left
-	}
-	magnitude, state := scale(mantissa, table[exponent-minPower])
-	return magnitude | int64(negative)<<63, state
-}
-
-// scale multiplies by a power of ten as Eisel and Lemire do. The product can be
-// low by less than four in its last place, so it is left when that could change its rounding.
-func scale(mantissa uint64, p power) (int64, byte) {
-	if mantissa == 0 {
-		return 0, Valid
-	}
-	zeros := bits.LeadingZeros64(mantissa)
-	product, _ := bits.Mul64(mantissa<<zeros, p.mantissa)
-	top := product >> 63
-	product <<= 1 - top
-	if product&0x7ff-0x3fc <= 4 {
-		return 0, Left
-	}
-	return (p.exponent-int64(zeros)+int64(top))<<52 + int64((product>>10+1)>>1), Valid
-}
-
-// Within these powers of ten, any mantissa of 19 digits gives a normal float64.
-const (
-	minPower   = -300
-	powerCount = 580
-)
-
-// power is the top 64 bits of a power of ten, and the biased exponent of a product with it.
-type power struct {
-	mantissa uint64
-	exponent int64
-}
-
-var powers = sync.OnceValue(func() *[powerCount]power {
-	const scaleBits = 1100 // keeps 64 bits of the smallest power
-	var table [powerCount]power
-	top := new(big.Int)
-	record := func(q int, scaled *big.Int) {
-		excess := scaled.BitLen() - 64
-		table[q-minPower] = power{top.Rsh(scaled, uint(excess)).Uint64(), int64(1148 + excess - scaleBits)}
-	}
-	ten := big.NewInt(10)
-	up := new(big.Int).Lsh(big.NewInt(1), scaleBits)
-	down := new(big.Int).Set(up)
-	for q := range minPower + powerCount {
-		record(q, up)
-		up.Mul(up, ten)
-	}
-	for q := -1; q >= minPower; q-- {
-		record(q, down.Quo(down, ten))
-	}
-	return &table
-})
 
 // Bools converts true and false, in any case.
 func Bools(c *cells.Column, from int, quote byte, out []int64, state []byte) {

@@ -53,7 +53,7 @@ const (
 	gatherBits = 0x0102040810204080
 )
 
-func word(data []byte, at int) uint64 { return binary.LittleEndian.Uint64(data[at:]) }
+func word(data []byte, at int) uint64 { return binary.LittleEndian.Uint64(data[at : at+8]) }
 
 // equalBits has a bit for each of the eight bytes of w that is zero.
 func equalBits(w uint64) uint64 {

@@ -131,7 +131,7 @@ func TestValidUTF8EqualsTheStandardLibrary(t *testing.T) {
 		data := make([]byte, 3+r.IntN(300), 400)
 		data = append(data, edges[i%count], edges[i/count%count], edges[i/count/count%count], edges[i/count/count/count])
 		data = data[:len(data)+r.IntN(2)*r.IntN(60)]
-		if got := ValidUTF8(data, 3); got != utf8.Valid(data) {
+		if got := ValidUTF8(data, 3); got != utf8.Valid(data) || got != validUTF8Go(data) {
 			t.Fatalf("%x: got %t", data, got)
 		}
 	}

@@ -59,6 +59,8 @@ type timeTables struct {
 	calendar  *calendar
 	perDay    int64
 	perSecond int64
+	searches  int        // how often the last shape did not fit
+	mixed     int        // 1 once that is so common that trying it first only costs a mispredicted branch
 	byHash    [256]uint8 // from 1
 }
 
@@ -129,7 +131,12 @@ func (t *Times) Convert(c *cells.Column, from int, out []int64, state []byte) in
 	}
 	r := newRun(c, from, c.Quote, state)
 	if _ = out[c.Len-1]; Vector {
-		return from + timesAVX2(&r, &out[from], &t.tables)
+		t.tables.searches = 0
+		done := timesAVX2(&r, &out[from], &t.tables)
+		if t.tables.searches > 16+done/8 {
+			t.tables.mixed = 1
+		}
+		return from + done
 	}
 	shape := &t.shapes[0]
 	for i := from; i < c.Len; i++ {

@@ -25,7 +25,9 @@ const (
 	tablesCalendar  = 8
 	tablesPerDay    = 16
 	tablesPerSecond = 24
-	tablesByHash    = 32
+	tablesSearches  = 32
+	tablesMixed     = 40
+	tablesByHash    = 48
 
 	calendarYears = 2048
 
@@ -61,6 +63,8 @@ func times() {
 	CMPQ(length, at(shape, shapeLength))
 	JEQ(jump("store"))
 	Label("fresh")
+	CMPQ(at(tables, tablesMixed), Imm(0))
+	JNE(jump("search"))
 	MOVQ(U32(0), searching)
 
 	Label("apply")
@@ -105,6 +109,8 @@ func times() {
 	next := copyOf(at(shape, shapeNext))
 	CMPQ(searching, Imm(0))
 	JNE(jump("candidate"))
+	INCQ(at(tables, tablesSearches))
+	Label("search")
 	MOVQ(U32(1), searching)
 	VPXOR(zeros, text, digits)
 	VPADDUSB(overNine, digits, digits)
