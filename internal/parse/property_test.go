@@ -246,8 +246,9 @@ func FuzzJSON(f *testing.F) {
 
 func FuzzSheet(f *testing.F) {
 	f.Add(xlsxtest.Sheet("k|v", "1|a &amp; _x000D_<![CDATA[b]]>", `<c r="C3" t="s"><v>1</v></c>`, xlsxtest.Styled(2, "44000.5")+`|<c t="e"><v>#REF!</v></c>`))
+	far := regexp.MustCompile(`\d{5}["']`) // far rows are only slow
 	f.Fuzz(func(t *testing.T, rows string) {
-		if !regexp.MustCompile(`\d{5}["']`).MatchString(rows) { // far rows are only slow
+		if !far.MatchString(rows) {
 			everyWay(t, xlsxtest.Workbook(t, rows), optionsFor(t))
 		}
 	})

@@ -120,7 +120,24 @@ func appendFloat(dst []byte, f float64) []byte {
 	case f == math.Trunc(f):
 		return strconv.AppendFloat(dst, f, 'f', 1, 64)
 	}
+	// Most measurements have few decimals. With at most 15 digits, those that read back are the shortest.
+	if millionths := math.Round(f * 1e6); math.Abs(f) < 1e9 && millionths/1e6 == f {
+		if f < 0 {
+			dst, millionths = append(dst, '-'), -millionths
+		}
+		return appendFraction(strconv.AppendInt(dst, int64(millionths)/1e6, 10), int64(millionths)%1e6, 1e6, 1)
+	}
 	return strconv.AppendFloat(dst, f, 'f', -1, 64)
+}
+
+// appendFraction writes part/whole after a point, without its last zeros, which go so many at a time.
+func appendFraction(dst []byte, part, whole int64, zeros int) []byte {
+	point := len(dst)
+	dst = strconv.AppendInt(dst, whole+part, 10)
+	for dst[point] = '.'; string(dst[len(dst)-zeros:]) == "000"[:zeros]; {
+		dst = dst[:len(dst)-zeros]
+	}
+	return dst
 }
 
 func appendScaled(dst []byte, digits string, scale int) []byte {
@@ -157,12 +174,7 @@ func appendClock(dst []byte, nanos int64) []byte {
 	if fraction == 0 {
 		return dst
 	}
-	point := len(dst)
-	dst = strconv.AppendInt(dst, 1e9+fraction, 10)
-	for dst[point] = '.'; fraction%1000 == 0; fraction /= 1000 {
-		dst = dst[:len(dst)-3]
-	}
-	return dst
+	return appendFraction(dst, fraction, 1e9, 3)
 }
 
 func timestamps(a *array.Timestamp) Appender {

@@ -104,6 +104,9 @@ func (d *Dialect) LineEnd(data []byte, at int, eof bool) (stop, next int) {
 	return stop, min(next, len(data))
 }
 
+// mostFields is past any table's width. The rest of such a line stays in one piece, which bounds its cost.
+const mostFields = 1 << 18
+
 // policy is a way to read quotes.
 type policy uint8
 
@@ -169,6 +172,9 @@ func (s *Splitter) read(data []byte, at int, eof bool, p policy, width int) outc
 		}
 		if result != split {
 			return result
+		}
+		if more && len(s.Fields) == mostFields {
+			s.Fields, more = append(s.Fields, s.copied(data[at:s.Stop], false)), false
 		}
 		// Without this, lines that each close one quote and open another would be read over and over.
 		if s.Lines > 1 && len(s.Fields) > 2*width+16 && (width > 0 || s.Lines > 256) {

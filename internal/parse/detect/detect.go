@@ -127,7 +127,7 @@ func (d *detector) findLayout(h *head) error {
 	s, limits := d.settings, d.settings.WithDefaults()
 	d.Dialect = h.splitter.Dialect
 	if h.width > limits.MaxColumns {
-		return tooWide(h.width, limits.MaxColumns)
+		return tooWide(limits.MaxColumns)
 	}
 	if d.Sheet {
 		h.padRows()
@@ -142,7 +142,7 @@ func (d *detector) findLayout(h *head) error {
 	}
 	d.nameColumns(l)
 	if len(d.Names) > limits.MaxColumns {
-		return tooWide(len(d.Names), limits.MaxColumns)
+		return tooWide(limits.MaxColumns)
 	}
 	d.Start, d.Line = len(d.data), d.startLine
 	if l.data < l.count() {
@@ -163,8 +163,8 @@ func (d *detector) findLayout(h *head) error {
 	return nil
 }
 
-func tooWide(width, most int) error {
-	return &report.Error{Line: 1, Cause: fmt.Sprintf("the table has %d columns, which is more than %d", width, most), Cure: "check the delimiter and the line ends, or raise `max_columns`"}
+func tooWide(most int) error {
+	return &report.Error{Line: 1, Cause: fmt.Sprintf("the table has more than %d columns", most), Cure: "check the delimiter and the line ends, or raise `max_columns`"}
 }
 
 // placeRows finds the header, the units and the data, as far as the settings leave them open.

@@ -151,7 +151,7 @@ func (s Parser) validateValues(p *problems) {
 func (s Parser) validateLimits(p *problems) {
 	// Cells are addressed by 32-bit offsets, and a record may be copied beside itself.
 	p.within("max_record_bytes", int64(s.MaxRecordBytes), 256<<20)
-	p.within("max_columns", int64(s.MaxColumns), 1<<20)
+	p.within("max_columns", int64(s.MaxColumns), 200_000)
 	p.within("max_depth", int64(s.MaxDepth), 1000)
 	p.within("max_expansion", int64(s.MaxExpansion), 1<<30)
 	p.within("max_workbook_bytes", s.MaxWorkbookBytes, 1<<40)

@@ -2,6 +2,7 @@ package xlsx
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"io"
 	"strconv"
@@ -26,6 +27,7 @@ type rows struct {
 	styles []style
 	out    []byte
 	sent   int
+	total  uint64
 	text   []byte
 	// Positions from 1: of the cell being read, and of the last that was written.
 	row, column         int
@@ -44,7 +46,9 @@ func (w *Workbook) rows(s sheet, styles []style) (io.Reader, error) {
 
 func (r *rows) Read(p []byte) (int, error) {
 	if r.sent == len(r.out) {
-		r.out, r.sent = r.out[:0], 0
+		// Cells can share one long string, so the text may be far larger than the sheet.
+		r.total += uint64(r.sent)
+		r.out, r.sent, r.err = r.out[:0], 0, cmp.Or(r.err, r.checkExpansion(r.total))
 	}
 	for len(r.out) < min(len(p), 32<<10) && r.err == nil {
 		switch {

@@ -112,17 +112,22 @@ func (w *Workbook) open(name string) (io.ReadCloser, error) {
 		return nil, damaged(fmt.Errorf("it lacks %s", name))
 	case part.Flags&1 != 0:
 		return nil, &report.Error{Cause: "the file is an encrypted zip archive", Cure: "save it with no password"}
-	case part.UncompressedSize64 > text.FreeExpansion && part.UncompressedSize64/uint64(w.limits.MaxExpansion) > min(part.CompressedSize64, uint64(w.file.size)):
-		return nil, &report.Error{
-			Cause: fmt.Sprintf("the workbook expands more than %d times, to %d bytes", w.limits.MaxExpansion, part.UncompressedSize64),
-			Cure:  "raise `max_expansion` if the file is genuine",
-		}
+	}
+	if err := w.checkExpansion(part.UncompressedSize64); err != nil {
+		return nil, err
 	}
 	content, err := part.Open()
 	if err != nil {
 		return nil, damaged(err)
 	}
 	return content, nil
+}
+
+func (w *Workbook) checkExpansion(size uint64) error {
+	if size <= text.FreeExpansion || size/uint64(w.limits.MaxExpansion) <= uint64(w.file.size) {
+		return nil
+	}
+	return &report.Error{Cause: fmt.Sprintf("the workbook expands more than %d times, to %d bytes", w.limits.MaxExpansion, size), Cure: "raise `max_expansion` if the file is genuine"}
 }
 
 func decode[T any](w *Workbook, name string) (parsed T, err error) {

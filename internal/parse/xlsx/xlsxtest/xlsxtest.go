@@ -22,7 +22,11 @@ func Zip(t testing.TB, parts map[string]string) string {
 	var out bytes.Buffer
 	archive := zip.NewWriter(&out)
 	for name, content := range parts {
-		w, err := archive.Create(name)
+		method := zip.Store // starting a compressor costs more than reading a small workbook
+		if len(content) > 4<<10 {
+			method = zip.Deflate
+		}
+		w, err := archive.CreateHeader(&zip.FileHeader{Name: name, Method: method})
 		if err == nil {
 			_, err = io.WriteString(w, content)
 		}
