@@ -43,6 +43,8 @@ func detectionExamples() []example {
 		same("a title padded by a spreadsheet", "Timber,,\n,,\n"+table(","), `line 1 "Timber,,"`),
 		same("facts above", "Site,North\nExported,2025-01-01\n"+table(","), `line 2 "Exported,2025-01-01"`),
 		same("many comments", strings.Repeat("# a, b, c\n", 5000)+table(","), "and 4900 more"),
+		same("comments with several marks", "* probe 7\n# span = 0, 9\n# name = a b\n*END*\n"+table(","), `line 4 "*END*"`),
+		same("a serial number over the names", "LG200,north,hourly\n"+table(","), `line 1 "LG200,north,hourly"`),
 		same("a header in a comment", "# made today\n# "+table(","), `line 1 "# made today"`),
 		same("a line under the header", header+"\n--,----,------\n"+body, `line 2 "--,----,------"`),
 		same("a total", table(",")+"Total,,9.75\n", `footer (set `+"`footer`"+` to false to read it as rows): line 5 "Total,,9.75"`),

@@ -101,6 +101,9 @@ func (l *layout) findHeader(until int) {
 // upper one. In two columns the upper may as well be a fact such as "site,north".
 func (l *layout) continues(upper, lower int) bool {
 	above, below := l.at(upper), l.at(lower)
+	if strings.ContainsFunc(above.cells[0], isDigit) && !strings.ContainsFunc(below.cells[0], isDigit) && l.typed > 1 && l.nameScore(lower) > 0.9 && !l.isUnits(lower) {
+		return false // a model or serial number, over names that need no help
+	}
 	startsBlock := upper == 0 || l.at(upper-1).width != above.width || l.at(upper-1).comment || l.at(upper-1).filled() < 2
 	return above.width == below.width && (l.width > 2 || l.typed < 2 && startsBlock || slices.Equal(above.cells, below.cells))
 }

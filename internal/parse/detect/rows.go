@@ -41,6 +41,11 @@ type head struct {
 
 var commentMarks = []string{"#", "//", "%", "!", "*", ";", "--"}
 
+// hasMarkApart finds the comments of a preamble that mixes its marks.
+func hasMarkApart(line []byte) bool {
+	return slices.ContainsFunc(commentMarks, func(mark string) bool { return bytes.HasPrefix(line, []byte(mark+" ")) })
+}
+
 // leadingComment returns the mark that starts the file's first lines but few of the others.
 func leadingComment(data []byte, d csv.Dialect) string {
 	data = bytes.TrimLeft(data, "\r\n")
@@ -69,7 +74,7 @@ func split(data []byte, eof bool, d csv.Dialect, at int, line int64, comment str
 			break
 		}
 		r.blank = len(bytes.Trim(data[at:r.stop], " \t")) == 0 && !bytes.Contains(data[at:r.stop], []byte(d.Delimiter.Text))
-		r.comment = comment != "" && bytes.HasPrefix(data[at:], []byte(comment))
+		r.comment = comment != "" && (bytes.HasPrefix(data[at:], []byte(comment)) || d.Comment == "" && hasMarkApart(data[at:r.stop]))
 		if !r.blank && !r.comment && d.Comment == "" {
 			comment = ""
 		}
