@@ -138,12 +138,13 @@ func (l *lexer) plainStringEnd(at int) int {
 
 // appendString reads the string that starts at a position.
 func (l *lexer) appendString(at int) int {
-	const short = 48 // runs up to this long are copied with no call
+	const short = 48 // runs up to this long are copied with no call, in moves of the most that the compiler inlines
 	data, out := l.data, append(l.copies, '"')
 	for at++; ; {
 		from := at
 		if at = l.nextSpecial(at); at-from <= short && cap(out)-len(out) >= short {
-			*(*[short]byte)(out[len(out) : len(out)+short]) = [short]byte(data[from:])
+			to, run := out[len(out):len(out)+short], data[from:from+short]
+			*(*[16]byte)(to), *(*[16]byte)(to[16:]), *(*[16]byte)(to[32:]) = [16]byte(run), [16]byte(run[16:]), [16]byte(run[32:])
 			out = out[:len(out)+at-from]
 		} else {
 			out = append(out, data[from:at]...)

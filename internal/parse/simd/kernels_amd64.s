@@ -1771,58 +1771,59 @@ fresh:
 	MOVQ $0x00000000, 24(SP)
 
 apply:
-	CMPQ       R12, 280(R9)
-	JNE        misfit
-	VPXOR      (R9), Y5, Y4
-	VPADDUSB   32(R9), Y4, Y6
-	VPERMQ     $0x44, Y4, Y7
-	VPERMQ     $0xee, Y4, Y8
-	VPSHUFB    64(R9), Y7, Y7
-	VPSHUFB    96(R9), Y8, Y8
-	VPOR       Y7, Y8, Y4
-	VPMADDUBSW Y0, Y4, Y4
-	VMOVDQU    160(R9), Y7
-	VPCMPGTW   Y4, Y7, Y7
-	VPCMPGTW   192(R9), Y4, Y8
-	VPOR       Y7, Y6, Y6
-	VPOR       Y8, Y6, Y6
-	VPMOVMSKB  Y6, R10
-	TESTL      R10, R10
-	JNE        misfit
-	VPADDW     224(R9), Y4, Y4
-	VPMADDWD   Y3, Y4, Y4
-	VMOVDQU    Y4, 32(SP)
-	MOVQ       8(DI), R13
-	MOVL       32(SP), R11
-	SUBL       $0x0000068e, R11
-	CMPL       R11, $0x00000247
-	JHI        misfit
-	MOVLQSX    2048(R13)(R11*4), R10
-	MOVL       R10, R11
-	ANDL       $0x01, R11
-	SHLL       $0x09, R11
-	ADDL       36(SP), R11
-	MOVWQSX    (R13)(R11*2), R11
-	TESTQ      R11, R11
-	JMI        misfit
-	SARQ       $0x01, R10
-	ADDQ       R11, R10
-	IMULQ      16(DI), R10
-	MOVL       40(SP), R11
-	ADDL       44(SP), R11
-	ADDQ       R11, R10
-	CMPQ       R10, 256(R9)
-	JLT        misfit
-	CMPQ       R10, 264(R9)
-	JGE        misfit
-	SUBQ       272(R9), R10
-	IMULQ      24(DI), R10
-	IMUL3L     $0x00002710, 48(SP), R11
-	ADDL       52(SP), R11
-	IMUL3L     $0x00000064, R11, R11
-	ADDL       56(SP), R11
-	ADDQ       R11, R10
-	VMOVDQU    Y5, Y4
+	CMPQ           R12, 280(R9)
+	JNE            misfit
+	VPXOR          (R9), Y5, Y4
+	VPADDUSB       32(R9), Y4, Y6
+	VBROADCASTI128 (DX)(R11*1), Y7
+	VBROADCASTI128 16(DX)(R11*1), Y8
+	VPSHUFB        64(R9), Y7, Y7
+	VPSHUFB        96(R9), Y8, Y8
+	VPOR           Y7, Y8, Y4
+	VPSUBUSB       Y1, Y4, Y4
+	VPMADDUBSW     Y0, Y4, Y4
+	VMOVDQU        160(R9), Y7
+	VPCMPGTW       Y4, Y7, Y7
+	VPCMPGTW       192(R9), Y4, Y8
+	VPOR           Y7, Y6, Y6
+	VPOR           Y8, Y6, Y6
+	VPMOVMSKB      Y6, R10
+	TESTL          R10, R10
+	JNE            misfit
+	VPADDW         224(R9), Y4, Y4
+	VPMADDWD       Y3, Y4, Y4
+	VMOVDQU        Y4, 32(SP)
+	MOVQ           8(DI), R14
+	VMOVD          X4, R13
+	SUBL           $0x0000068e, R13
+	CMPL           R13, $0x00000247
+	JHI            misfit
+	MOVLQSX        2048(R14)(R13*4), R10
+	MOVL           R10, R13
+	ANDL           $0x01, R13
+	SHLL           $0x09, R13
+	ADDL           36(SP), R13
+	MOVWQSX        (R14)(R13*2), R13
+	TESTQ          R13, R13
+	JMI            misfit
+	SARQ           $0x01, R10
+	ADDQ           R13, R10
+	IMULQ          16(DI), R10
+	MOVL           40(SP), R13
+	ADDL           44(SP), R13
+	ADDQ           R13, R10
+	CMPQ           R10, 256(R9)
+	JLT            misfit
+	CMPQ           R10, 264(R9)
+	JGE            misfit
+	SUBQ           272(R9), R10
+	IMULQ          24(DI), R10
+	IMUL3L         $0x00002710, 48(SP), R13
+	ADDL           52(SP), R13
+	IMUL3L         $0x00000064, R13, R13
+	ADDL           56(SP), R13
+	ADDQ           R13, R10
+	VMOVDQU        Y5, Y4
 
 store:
 	MOVQ R10, (CX)(SI*8)

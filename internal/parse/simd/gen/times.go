@@ -73,11 +73,12 @@ func times() {
 	digits, bad, low, high, mask := YMM(), YMM(), YMM(), YMM(), GP32()
 	VPXOR(at(shape, shapeLiteral), text, digits)
 	VPADDUSB(at(shape, shapeSlack), digits, bad)
-	VPERMQ(Imm(0x44), digits, low)
-	VPERMQ(Imm(0xee), digits, high)
+	VBROADCASTI128(l.byteAt(start, 0), low)
+	VBROADCASTI128(l.byteAt(start, 16), high)
 	VPSHUFB(at(shape, shapeGather), low, low)
 	VPSHUFB(at(shape, shapeGather+32), high, high)
 	VPOR(low, high, digits)
+	VPSUBUSB(zeros, digits, digits)
 	VPMADDUBSW(by10, digits, digits)
 	VMOVDQU(at(shape, shapeMin), low)
 	VPCMPGTW(digits, low, low)
@@ -90,7 +91,7 @@ func times() {
 	VPADDW(at(shape, shapeAdd), digits, digits)
 	VPMADDWD(weights, digits, digits)
 	VMOVDQU(digits, parts)
-	instant(value, parts, shape, tables)
+	instant(value, digits, parts, shape, tables)
 	VMOVDQU(text, previous)
 	Label("store")
 	MOVQ(value, out)
@@ -135,9 +136,9 @@ func times() {
 }
 
 // instant combines the year, month*32+day, seconds of the hours and minutes, seconds and fraction.
-func instant(value GPVirtual, parts Mem, shape, tables Register) {
+func instant(value GPVirtual, vector VecVirtual, parts Mem, shape, tables Register) {
 	part, calendar := GP64(), copyOf(at(tables, tablesCalendar))
-	MOVL(parts, part.As32())
+	VMOVD(vector.AsX(), part.As32()) // sooner than from memory, and all else waits on it
 	SUBL(U32(firstYear), part.As32())
 	CMPL(part.As32(), U32(lastYear-firstYear))
 	JHI(jump("misfit"))
