@@ -1,8 +1,15 @@
 package parse
 
 import (
+	"math"
+	"math/rand/v2"
+	"slices"
+	"strconv"
 	"strings"
 	"testing"
+
+	"golang.org/x/text/language"
+	"golang.org/x/text/message"
 )
 
 // columnOf makes a file of an id and the values.
@@ -81,6 +88,24 @@ func TestInference(t *testing.T) {
 		{name: "another column proves the mark", file: "a;b\n1,234;2,5\n", rows: list("1.234|2.5"), notice: "as the other columns are written"},
 		{name: "three decimals beside semicolons", file: "a;b\nx;1.234\n", rows: list("x|1.234"), columns: "a string, b string", notice: "set `decimal`"},
 	})
+}
+
+func TestGroupedNumbersEqualStrconv(t *testing.T) {
+	r, printer := rand.New(rand.NewPCG(7, 8)), message.NewPrinter(language.German)
+	file, want := "k;v\n", []float64{}
+	for range 5000 {
+		written := printer.Sprintf("%.*f", 1+r.IntN(9), r.NormFloat64()*math.Pow10(r.IntN(12)))
+		f, _ := strconv.ParseFloat(strings.NewReplacer(".", "", ",", ".").Replace(written), 64)
+		file, want = file+"1;"+written+"\n", append(want, f)
+	}
+	got := everyWay(t, file, optionsFor(t))
+	same := func(row string, want float64) bool {
+		f, err := strconv.ParseFloat(strings.TrimPrefix(row, "1|"), 64)
+		return err == nil && math.Float64bits(f) == math.Float64bits(want)
+	}
+	if !slices.EqualFunc(got.rows, want, same) {
+		t.Errorf("got %.300s", got)
+	}
 }
 
 func TestValuesAfterTheSample(t *testing.T) {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/apache/arrow/go/v17/arrow/decimal128"
 
+	"arrowfeed/internal/parse/simd"
 	"arrowfeed/internal/schema"
 )
 
@@ -87,10 +88,32 @@ func (n *Number) Parse(text []byte, spelling *schema.Spelling) bool {
 	return len(text) == 0 && whole+fraction > 0
 }
 
+// short returns the number as a quotient of two integers that float64 holds exactly, if it has few digits.
+func (n *Number) short() (digits, divisor int64, ok bool) {
+	if len(n.Plain) > simd.ExactDigits || n.Scientific {
+		return 0, 0, false
+	}
+	sign := int64(1)
+	for _, b := range n.Plain {
+		switch b {
+		case '-':
+			sign = -1
+		case '.':
+			divisor = 1
+		default:
+			digits, divisor = digits*10+int64(b-'0'), divisor*10
+		}
+	}
+	return sign * digits, max(divisor, 1), true
+}
+
 // Int returns the number if it is written as an integer and fits.
 func (n *Number) Int() (int64, bool) {
 	if !n.Integer {
 		return 0, false
+	}
+	if digits, _, ok := n.short(); ok {
+		return digits, true
 	}
 	i, err := strconv.ParseInt(string(n.Plain), 10, 64)
 	return i, err == nil
@@ -99,6 +122,9 @@ func (n *Number) Int() (int64, bool) {
 // Float returns the nearest float64. It refuses an integer that would be
 // rounded, and a number that would become zero or infinite.
 func (n *Number) Float() (float64, bool) {
+	if digits, divisor, ok := n.short(); ok && digits != 0 {
+		return float64(digits) / float64(divisor), true
+	}
 	f, err := strconv.ParseFloat(string(n.Plain), 64)
 	switch {
 	case err != nil:
@@ -151,7 +177,11 @@ func (n *Number) Decimal(t schema.Type) (decimal128.Num, bool) {
 
 // Infinity reads the words for an infinite float.
 func Infinity(text []byte) (float64, bool) {
-	if word := bytes.TrimLeft(text, "+-"); len(text) > len(word)+1 || !isWord(word, "inf") && !isWord(word, "infinity") {
+	word := text
+	if len(text) > 0 && (text[0] == '+' || text[0] == '-') {
+		word = text[1:]
+	}
+	if !isWord(word, "inf") && !isWord(word, "infinity") {
 		return 0, false
 	}
 	if text[0] == '-' {
