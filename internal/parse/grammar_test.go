@@ -56,6 +56,8 @@ func TestGrammar(t *testing.T) {
 		{name: "an undeclared one", file: "k,v\n1,a\n2,M\xfcller\n", fails: "line 3: the file is not utf-8 text after \"2,M\"; set `encoding`"},
 		{name: "UTF-16 by its mark", file: "\xff\xfek\x00,\x00v\x00\n\x001\x00,\x00\xfc\x00", set: list("encoding=latin1"), rows: list("1|ü")},
 		{name: "UTF-16 cut short", file: "\xff\xfek\x00,\x00v\x00\n\x001\x00,\x00\xfc", fails: "line 2: the file is not utf-16le text"},
+		{name: "UTF-16 with a true replacement character", file: "\xff\xfek\x00\n\x00\xfd\xff", rows: list("\ufffd")},
+		{name: "UTF-16 with those bytes across two characters", file: "\xff\xfek\x00\n\x00\x41\xfd\xff\x4e\x00\xdc", fails: "line 2: the file is not utf-16le text"},
 		{name: "UTF-16 with no mark", file: "k\x00,\x00v\x00\n\x00", fails: "set `encoding` to utf-16le"},
 		{name: "Parquet", file: "PAR1\x15\x04", fails: "the file is Parquet"},
 		{name: "an old workbook", file: "\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1", fails: "an old .xls workbook"},

@@ -66,8 +66,17 @@ type strict struct {
 
 func (s strict) Transform(dst, src []byte, atEOF bool) (written, read int, err error) {
 	written, read, err = s.Transformer.Transform(dst, src, atEOF)
-	if at := bytes.Index(dst[:written], replacement); at >= 0 &&
-		(len(s.genuine) == 0 || bytes.Count(dst[:written], replacement) > bytes.Count(src[:read], s.genuine)) {
+	at := bytes.Index(dst[:written], replacement)
+	if at < 0 {
+		return written, read, err
+	}
+	genuine := 0
+	for i, size := 0, len(s.genuine); size > 0 && i+size <= read; i += size {
+		if bytes.Equal(src[i:i+size], s.genuine) {
+			genuine++
+		}
+	}
+	if bytes.Count(dst[:written], replacement) > genuine {
 		dst[at] = 0xff
 	}
 	return written, read, err

@@ -68,7 +68,9 @@ func (s *Stream) Extend(window []byte, size int) ([]byte, error) {
 		step := min(length, max(cap(window)-2*cells.Pad, 8*len(window), 8<<10))
 		window, err = readUpTo(s.src, slices.Grow(window, step-len(window)+2*cells.Pad), step)
 	}
-	window = slices.Grow(window, 2*cells.Pad)
+	if window = slices.Grow(window, 2*cells.Pad); len(window) >= length {
+		err = nil // some readers end with their last bytes and some after; all say so again next time
+	}
 	if s.eof = err == io.EOF; err != nil && !s.eof {
 		if bad, ok := errors.AsType[*report.Error](err); ok {
 			return window, &report.Error{Line: s.lineAt(window), Cause: bad.Cause, Cure: bad.Cure}
