@@ -33,8 +33,7 @@ func (n *interner) id(name []byte) int32 {
 	case length > 0:
 		head = uint64(name[0]) | uint64(name[length/2])<<8 | uint64(name[length-1])<<16
 	}
-	// A sparse table keeps searches to one step, for as long as that is cheap.
-	if len(n.slots) <= 8*min(len(n.names), 1<<12)+2*len(n.names) {
+	if n.slots == nil {
 		n.grow()
 	}
 	if len(name) > 16 {
@@ -47,6 +46,10 @@ func (n *interner) id(name []byte) int32 {
 			return s.id
 		case s.length == 0:
 			*s, n.names = want, append(n.names, string(name))
+			// A sparse table keeps searches to one step, for as long as that is cheap.
+			if len(n.slots) <= 8*min(len(n.names), 1<<12)+2*len(n.names) {
+				n.grow()
+			}
 			return want.id
 		}
 	}

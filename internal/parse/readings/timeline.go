@@ -37,6 +37,7 @@ type timeline struct {
 
 	names   interner
 	key     []byte
+	ids     []int32 // of the rows of a block
 	series  []series
 	history history
 	waiting map[int32]bool // the series that have a fold
@@ -131,29 +132,38 @@ func (t *timeline) convert() (last bool, err error) {
 	return block.Last, t.follow(block, base)
 }
 
+// identify finds the series of each row. A loop of its own lets the lookups overlap.
+func (t *timeline) identify(base, rows int) {
+	instruments, oneSeries := t.Columns.Reading(instrumentAt), t.view.instrument == none && !t.view.perVariable
+	t.ids = slices.Grow(t.ids[:0], rows)[:rows]
+	for row := range t.ids {
+		switch key := instruments.Text(base + row); {
+		case oneSeries && row > 0:
+			t.ids[row] = t.ids[0]
+		case len(key) == 0:
+			t.ids[row] = none
+		case t.view.perVariable:
+			t.key = append(append(append(t.key[:0], key...), 0), t.Columns.Reading(variableAt).Text(base+row)...)
+			t.ids[row] = t.names.id(t.key)
+		default:
+			t.ids[row] = t.names.id(key)
+		}
+	}
+	t.series = append(t.series, make([]series, len(t.names.names)-len(t.series))...)
+}
+
 func (t *timeline) follow(block *cells.Block, base int) error {
 	values, valid := t.stamps().Values()
 	nanos := t.stamps().Field().Type.Nanos
-	instruments, id := t.Columns.Reading(instrumentAt), int32(0)
-	oneSeries := t.view.instrument == none && !t.view.perVariable
-	for row := range block.Rows {
+	if t.identify(base, block.Rows); len(t.series) > mostSeries {
+		return &report.Error{Line: block.Line(0), Cause: fmt.Sprintf("the file has more than %d instruments or variables", mostSeries), Cure: "check that `instrument` and `name_column` name the right columns"}
+	}
+	for row, id := range t.ids {
 		position := base + row
-		if !oneSeries || len(t.series) == 0 {
-			key := instruments.Text(position)
-			if len(key) == 0 {
-				t.rescueAt(block, base, row).addReason("the row has no instrument")
-				t.stamped = t.stamped || valid[position] == simd.Valid
-				continue
-			}
-			if t.view.perVariable {
-				t.key = append(append(append(t.key[:0], key...), 0), t.Columns.Reading(variableAt).Text(position)...)
-				key = t.key
-			}
-			if id = t.names.id(key); int(id) == len(t.series) {
-				if t.series = append(t.series, series{}); id == mostSeries {
-					return &report.Error{Line: block.Line(row), Cause: fmt.Sprintf("the file has more than %d instruments or variables", mostSeries), Cure: "check that `instrument` and `name_column` name the right columns"}
-				}
-			}
+		if id == none {
+			t.rescueAt(block, base, row).addReason("the row has no instrument")
+			t.stamped = t.stamped || valid[position] == simd.Valid
+			continue
 		}
 		if valid[position] != simd.Valid {
 			t.unstamped(block, base, row, id)
