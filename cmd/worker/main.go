@@ -8,7 +8,6 @@ import (
 	"os/signal"
 	"strings"
 	"syscall"
-	_ "time/tzdata" // images and minimal hosts have no zone data
 
 	"github.com/alecthomas/kong"
 

@@ -9,6 +9,7 @@ import (
 	"github.com/apache/arrow/go/v17/arrow/array"
 
 	"arrowfeed/internal/jsontext"
+	"arrowfeed/internal/parse/value"
 )
 
 // Appender appends the value in a row of one array.
@@ -153,12 +154,10 @@ func appendScaled(dst []byte, digits string, scale int) []byte {
 	return append(append(dst, '.'), digits[len(digits)-scale:]...)
 }
 
-const secondsPerDay = 86400
-
 func appendPair(dst []byte, n int) []byte { return append(dst, byte('0'+n/10), byte('0'+n%10)) }
 
 func appendDate(dst []byte, days int64) []byte {
-	date := time.Unix(days*secondsPerDay, 0).UTC()
+	date := time.Unix(days*value.SecondsPerDay, 0).UTC()
 	year, month, day := date.Date()
 	if year < 0 || year > 9999 {
 		return date.AppendFormat(dst, time.DateOnly)
@@ -183,7 +182,7 @@ func timestamps(a *array.Timestamp) Appender {
 	if t.TimeZone != "" {
 		suffix = "Z"
 	}
-	perDay := secondsPerDay * 1e9 / unit
+	perDay := value.SecondsPerDay * 1e9 / unit
 	return func(dst []byte, row int) []byte {
 		days, rest := int64(a.Value(row))/perDay, int64(a.Value(row))%perDay
 		if rest < 0 {

@@ -3,7 +3,6 @@ package csv
 import (
 	"bytes"
 	"slices"
-	"sync"
 
 	"arrowfeed/internal/parse/cells"
 )
@@ -34,23 +33,10 @@ type cursor struct {
 	disputed         bool // the index and the Splitter may disagree on the next record
 }
 
-var blocks = sync.Pool{New: func() any { return new(block) }}
-
-func blockIn(out *cells.Block) *block {
-	b, ok := out.Memory.(*block)
-	if !ok {
-		b = blocks.Get().(*block)
-		out.Memory = b
-	}
-	return b
-}
+var blocks cells.Pool[block, *block]
 
 // Release implements cells.Memory.
-func (b *block) Release() {
-	if cap(b.data) <= 2*cells.SampleBytes {
-		blocks.Put(b)
-	}
-}
+func (b *block) Release() { blocks.Put(b, b.data) }
 
 func (b *block) reset(s *Source, at int) {
 	b.cursor = cursor{at: at, width: len(s.Names), stride: len(s.Names) + s.Spare, firstLine: s.line, newline: s.Newline}

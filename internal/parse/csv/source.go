@@ -75,7 +75,7 @@ func NewSource(stream *text.Stream, table Table, options Options) *Source {
 
 // Read implements cells.Source.
 func (s *Source) Read(out *cells.Block) error {
-	b := blockIn(out)
+	b := blocks.For(out)
 	if len(s.Names) == 0 {
 		out.Last = true
 		return nil

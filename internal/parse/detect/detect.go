@@ -91,15 +91,17 @@ func newDetector(stream *text.Stream, s settings.Parser, newline byte) (*detecto
 		if d.data, err = stream.Peek(size); err != nil {
 			return nil, err
 		}
-		d.eof, d.newline = stream.EOF(), cmp.Or(newline, newlineOf(d.data))
+		if d.eof, d.newline = stream.EOF(), cmp.Or(newline, newlineOf(d.data)); d.eof {
+			return d, nil
+		}
 		lines := bytes.Count(d.data, []byte{d.newline})
-		if mark := leadingComment(d.data, csv.Dialect{Newline: d.newline}); mark != "" || d.eof {
+		if mark := leadingComment(d.data, csv.Dialect{Newline: d.newline}); mark != "" {
 			lines -= bytes.Count(d.data, append([]byte{d.newline}, mark...))
 		} else if len(d.data) > 0 && d.data[0] == '#' && size < 16*firstLook {
 			continue
 		}
 		switch {
-		case d.eof, lines > named+enoughLines, lines > named+enoughRows && size > firstLook, lines > named+1 && size > 16*firstLook:
+		case lines > named+enoughLines, lines > named+enoughRows && size > firstLook, lines > named+1 && size > 16*firstLook:
 			return d, nil
 		case len(d.data)-bytes.LastIndexByte(d.data, d.newline) > limit+2:
 			return nil, csv.TooLong(int64(lines+1), limit)
@@ -132,11 +134,7 @@ func (d *detector) findLayout(h *head) error {
 	if d.Sheet {
 		h.padRows()
 	}
-	missing := make([]string, len(s.Missing))
-	for i, m := range s.Missing {
-		missing[i] = string(m)
-	}
-	l := &layout{head: h, profile: newProfile(h, max(d.tableLine, int64(s.FirstDataRow)), missing), header: -1, units: -1}
+	l := &layout{head: h, profile: newProfile(h, max(d.tableLine, int64(s.FirstDataRow)), s.Missing.Strings()), header: -1, units: -1}
 	if err := d.placeRows(l); err != nil {
 		return err
 	}

@@ -3,7 +3,6 @@ package json
 import (
 	"bytes"
 	"slices"
-	"sync"
 
 	"arrowfeed/internal/parse/cells"
 	"arrowfeed/internal/schema"
@@ -25,23 +24,12 @@ type store struct {
 	nested cells.Nested
 }
 
-var blocks = sync.Pool{New: func() any { return new(block) }}
-
-func blockIn(out *cells.Block) *block {
-	b, ok := out.Memory.(*block)
-	if !ok {
-		b = blocks.Get().(*block)
-		out.Memory = b
-	}
-	return b
-}
+var blocks cells.Pool[block, *block]
 
 // Release implements cells.Memory.
 func (b *block) Release() {
-	if cap(b.data) <= 2*cells.SampleBytes {
-		b.stores = nil
-		blocks.Put(b)
-	}
+	b.stores = nil
+	blocks.Put(b, b.data)
 }
 
 func (b *block) reset(s *Source) {

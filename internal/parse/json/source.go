@@ -42,13 +42,9 @@ func NewSource(stream *text.Stream, s settings.Parser, sizes cells.Sizes) (*Sour
 	if err != nil {
 		return nil, err
 	}
-	var path []string
-	for _, key := range s.RecordsPath {
-		path = append(path, string(key))
-	}
 	src := &Source{settings: s, limits: s.WithDefaults(), stream: stream, sizes: sizes, line: 1, column: 1}
 	src.maxDepth, src.maxColumns = src.limits.MaxDepth, src.limits.MaxColumns
-	src.outline, src.root = outlineOf(head, stream.EOF(), path, src.maxDepth), src.newNode("")
+	src.outline, src.root = outlineOf(head, stream.EOF(), s.RecordsPath.Strings(), src.maxDepth), src.newNode("")
 	return src, nil
 }
 
@@ -57,7 +53,7 @@ func (s *Source) RecordsPath() []string { return s.path }
 
 // Read implements cells.Source.
 func (s *Source) Read(out *cells.Block) (err error) {
-	b, size := blockIn(out), cmp.Or(s.sizes.Block, cells.BlockBytes)
+	b, size := blocks.For(out), cmp.Or(s.sizes.Block, cells.BlockBytes)
 	if s.inSample = !s.sampled; s.inSample {
 		size = cmp.Or(s.sizes.Sample, cells.SampleBytes)
 	}

@@ -79,9 +79,6 @@ func (r *Readings) gatherLate(feed schema.Schema) (schema.Schema, error) {
 	return feed, nil
 }
 
-// Output returns the batch that Step adds to.
-func (r *Readings) Output() *table.Batch { return r.Batch }
-
 // Adopt makes the readings come out under a feed's schema.
 func (r *Readings) Adopt(feed schema.Schema) (err error) {
 	if at := feed.Match([]string{"timestamp"})[0]; at < 0 || feed[at].Type.Kind != schema.Timestamp {
@@ -92,7 +89,7 @@ func (r *Readings) Adopt(feed schema.Schema) (err error) {
 			return err
 		}
 	}
-	return r.Columns.Adopt(schema.Field{Type: schema.Type{Kind: schema.Struct}, Fields: feed})
+	return r.Batch.Adopt(feed)
 }
 
 // Step adds rows. After the last it returns io.EOF, or why the file fails.

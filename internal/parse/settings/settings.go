@@ -117,6 +117,14 @@ func (l *Literal) UnmarshalYAML(node ast.Node) error {
 // Literals is a list of Literal values. One value stands for a list of one.
 type Literals []Literal
 
+// Strings returns the values as text; nil if there are none.
+func (l Literals) Strings() (texts []string) {
+	for _, literal := range l {
+		texts = append(texts, string(literal))
+	}
+	return texts
+}
+
 // UnmarshalYAML takes a sequence of scalars, or one scalar.
 func (l *Literals) UnmarshalYAML(node ast.Node) error {
 	items := []ast.Node{node}

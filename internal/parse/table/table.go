@@ -50,6 +50,14 @@ func (b *Batch) Schema() schema.Schema {
 	return b.schema
 }
 
+// Adopt makes a batch that has no rows yet take the columns of a feed.
+func (b *Batch) Adopt(feed schema.Schema) error {
+	return b.Columns.Adopt(schema.Field{Type: schema.Type{Kind: schema.Struct}, Fields: feed})
+}
+
+// Output returns the batch itself, for the types that embed one and add rows to it.
+func (b *Batch) Output() *Batch { return b }
+
 // Bytes is about the size of the rows.
 func (b *Batch) Bytes() int { return b.Columns.Bytes() + b.Rescued.Bytes(b.Columns.Len()) }
 
@@ -86,14 +94,6 @@ func New(blocks *cells.Blocks, s settings.Parser, rules *column.Rules) *Table {
 	columns := column.NewTable(blocks.Sample(), column.Declarations(s.Columns), rules)
 	return &Table{Batch: NewBatch(columns, rules), blocks: blocks, tally: rescue.Tally{Settings: s}}
 }
-
-// Adopt makes the table read under a feed's schema.
-func (t *Table) Adopt(feed schema.Schema) error {
-	return t.Columns.Adopt(schema.Field{Type: schema.Type{Kind: schema.Struct}, Fields: feed})
-}
-
-// Output returns the batch that Step adds to.
-func (t *Table) Output() *Batch { return t.Batch }
 
 // Step converts one more block. After the last it returns io.EOF, or why the file fails.
 func (t *Table) Step() error {
