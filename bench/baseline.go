@@ -13,9 +13,9 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 	"golang.org/x/sync/errgroup"
 
+	"arrowfeed/feed/wire"
 	"arrowfeed/internal/config"
-	"arrowfeed/internal/event"
-	"arrowfeed/internal/wire"
+	"arrowfeed/internal/consumer/event"
 )
 
 // A pipeline publishes one object.

@@ -15,8 +15,8 @@ import (
 	"github.com/prometheus/procfs"
 	"golang.org/x/sync/errgroup"
 
-	"arrowfeed/internal/outage"
-	"arrowfeed/internal/topology"
+	"arrowfeed/internal/jet/topology"
+	"arrowfeed/internal/retry"
 )
 
 // A contender is a program that loads objects.
@@ -130,7 +130,7 @@ func until(ctx context.Context, consumer jetstream.Consumer, holds func(*jetstre
 		if info, err := consumer.Info(ctx); err != nil || holds(info) {
 			return err
 		}
-		if err := outage.Sleep(ctx, pollEvery); err != nil {
+		if err := retry.Sleep(ctx, pollEvery); err != nil {
 			return err
 		}
 	}

@@ -13,11 +13,11 @@ import (
 
 	"github.com/nats-io/nats-server/v2/server"
 
-	"arrowfeed/internal/broker"
 	"arrowfeed/internal/config"
-	"arrowfeed/internal/embedded"
-	"arrowfeed/internal/outage"
-	"arrowfeed/internal/topology"
+	"arrowfeed/internal/jet"
+	"arrowfeed/internal/jet/embedded"
+	"arrowfeed/internal/jet/topology"
+	"arrowfeed/internal/retry"
 )
 
 const (
@@ -27,7 +27,7 @@ const (
 
 // rig is what all runs share: a file-backed JetStream server and an S3 server, both in this process.
 type rig struct {
-	broker.Client
+	jet.Client
 	cfg                     config.Config
 	dir, configFile, worker string
 	rounds                  int
@@ -72,7 +72,7 @@ feeds: [{name: %s}]`, jetStream.ClientURL(), s3.URL, bucket, patience, feedName)
 	if r.cfg, err = config.Load(r.configFile); err != nil {
 		return nil, err
 	}
-	if r.Client, err = topology.Connect(ctx, r.cfg.NATS, outage.Brief()); err != nil {
+	if r.Client, err = topology.Connect(ctx, r.cfg.NATS, retry.Brief()); err != nil {
 		return nil, err
 	}
 	r.stops = append([]func(){r.JS.Conn().Close}, r.stops...)

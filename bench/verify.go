@@ -11,7 +11,7 @@ import (
 	"github.com/apache/arrow/go/v17/arrow/ipc"
 	"github.com/nats-io/nats.go/jetstream"
 
-	"arrowfeed/internal/wire"
+	"arrowfeed/feed/wire"
 )
 
 // verify decodes the output stream, and expects a subject per object with its rows or, from the relay, its bytes.

@@ -16,10 +16,10 @@ import (
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
-	"arrowfeed/internal/broker"
+	"arrowfeed/internal/jet"
 	"arrowfeed/internal/ledger"
-	"arrowfeed/internal/outage"
-	"arrowfeed/internal/stored"
+	"arrowfeed/internal/retry"
+	"arrowfeed/internal/sink/stored"
 )
 
 // ErrExpired is what Load.Batches yields, before any rows, when the stream no
@@ -45,7 +45,7 @@ func NewReader(ctx context.Context, conn *nats.Conn, stream string) (*Reader, er
 	if err != nil {
 		return nil, err
 	}
-	client := broker.Client{JS: js, Waiter: &outage.Waiter{Patience: patience}}
+	client := jet.Client{JS: js, Waiter: &retry.Waiter{Patience: patience}}
 	if _, err := client.Stream(ctx, stream); err != nil {
 		return nil, err
 	}
@@ -92,7 +92,7 @@ func (r *Reader) Select(ctx context.Context, query Query) (_ *Selection, err err
 // Next waits until more loads have finished, and sets Loads to those.
 func (s *Selection) Next(ctx context.Context) error {
 	for s.Loads = nil; len(s.Loads) == 0; {
-		if err := outage.Sleep(ctx, pollEvery); err != nil {
+		if err := retry.Sleep(ctx, pollEvery); err != nil {
 			return err
 		}
 		err := s.index.Refresh(ctx)

@@ -10,8 +10,8 @@ import (
 	"github.com/apache/arrow/go/v17/arrow"
 
 	"arrowfeed/internal/ledger"
-	"arrowfeed/internal/parse/conform"
 	"arrowfeed/internal/schema"
+	"arrowfeed/internal/schema/conform"
 )
 
 // Load is the rows that one version of one object gave.

@@ -10,7 +10,7 @@ import (
 	"github.com/apache/arrow/go/v17/arrow"
 
 	"arrowfeed/internal/schema"
-	"arrowfeed/internal/stored"
+	"arrowfeed/internal/sink/stored"
 )
 
 // useFeedSchemas runs after the loads were read, so each feed's schema has taken all of them.

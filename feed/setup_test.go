@@ -6,7 +6,7 @@ import (
 	"log"
 	"regexp"
 
-	"arrowfeed/internal/dev"
+	"arrowfeed/internal/cli/dev"
 )
 
 // announcement receives the URL that `worker dev` prints when it is ready.

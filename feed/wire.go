@@ -1,6 +1,6 @@
 package feed
 
-import "arrowfeed/internal/wire"
+import "arrowfeed/feed/wire"
 
 // Names of the headers on the output stream, for programs that subscribe to it themselves.
 const (

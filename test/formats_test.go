@@ -8,7 +8,7 @@ import (
 
 	"github.com/nats-io/nats.go/jetstream"
 
-	"arrowfeed/internal/parse/xlsx/xlsxtest"
+	"arrowfeed/internal/parse/format/xlsx/xlsxtest"
 	"arrowfeed/internal/testbed"
 )
 

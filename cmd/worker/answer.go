@@ -10,7 +10,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"arrowfeed/internal/render"
+	"arrowfeed/internal/cli/render"
 )
 
 type jsonFlag struct {

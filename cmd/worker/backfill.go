@@ -6,10 +6,10 @@ import (
 	"os"
 	"time"
 
-	"arrowfeed/internal/broker"
 	"arrowfeed/internal/config"
+	"arrowfeed/internal/jet"
 	"arrowfeed/internal/ops"
-	"arrowfeed/internal/outage"
+	"arrowfeed/internal/retry"
 )
 
 type backfillCommand struct {
@@ -22,17 +22,17 @@ type backfillCommand struct {
 
 func (c backfillCommand) Run(ctx context.Context) error {
 	if c.Every <= 0 {
-		return c.connected(ctx, func(cfg config.Config, client broker.Client) error { return c.passes(ctx, cfg, client) })
+		return c.connected(ctx, func(cfg config.Config, client jet.Client) error { return c.passes(ctx, cfg, client) })
 	}
-	lasting := func(cfg config.Config) *outage.Waiter { return &outage.Waiter{Log: newLogger(cfg.Log)} }
-	err := c.connectedWith(ctx, lasting, func(cfg config.Config, client broker.Client) error { return c.passes(ctx, cfg, client) })
+	lasting := func(cfg config.Config) *retry.Waiter { return &retry.Waiter{Log: newLogger(cfg.Log)} }
+	err := c.connectedWith(ctx, lasting, func(cfg config.Config, client jet.Client) error { return c.passes(ctx, cfg, client) })
 	if ctx.Err() != nil {
 		return nil
 	}
 	return err
 }
 
-func (c backfillCommand) passes(ctx context.Context, cfg config.Config, client broker.Client) error {
+func (c backfillCommand) passes(ctx context.Context, cfg config.Config, client jet.Client) error {
 	backfill, err := ops.New(cfg, client).Backfill(ctx, c.Prefix, c.DryRun)
 	for err == nil {
 		var tally ops.Tally
@@ -42,7 +42,7 @@ func (c backfillCommand) passes(ctx context.Context, cfg config.Config, client b
 		if err := answer(c.jsonFlag, tally, c.describe); err != nil || c.Every <= 0 {
 			return err
 		}
-		err = outage.Sleep(ctx, c.Every)
+		err = retry.Sleep(ctx, c.Every)
 	}
 	return err
 }

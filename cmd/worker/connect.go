@@ -3,10 +3,10 @@ package main
 import (
 	"context"
 
-	"arrowfeed/internal/broker"
 	"arrowfeed/internal/config"
-	"arrowfeed/internal/outage"
-	"arrowfeed/internal/topology"
+	"arrowfeed/internal/jet"
+	"arrowfeed/internal/jet/topology"
+	"arrowfeed/internal/retry"
 )
 
 type configFlag struct {
@@ -14,11 +14,11 @@ type configFlag struct {
 }
 
 // connected runs a command that needs the configuration and NATS.
-func (f configFlag) connected(ctx context.Context, command func(config.Config, broker.Client) error) error {
-	return f.connectedWith(ctx, func(config.Config) *outage.Waiter { return outage.Brief() }, command)
+func (f configFlag) connected(ctx context.Context, command func(config.Config, jet.Client) error) error {
+	return f.connectedWith(ctx, func(config.Config) *retry.Waiter { return retry.Brief() }, command)
 }
 
-func (f configFlag) connectedWith(ctx context.Context, waiter func(config.Config) *outage.Waiter, command func(config.Config, broker.Client) error) error {
+func (f configFlag) connectedWith(ctx context.Context, waiter func(config.Config) *retry.Waiter, command func(config.Config, jet.Client) error) error {
 	cfg, err := config.Load(f.Config)
 	if err != nil {
 		return err

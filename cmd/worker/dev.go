@@ -4,7 +4,7 @@ import (
 	"context"
 	"os"
 
-	"arrowfeed/internal/dev"
+	"arrowfeed/internal/cli/dev"
 )
 
 type devCommand struct {

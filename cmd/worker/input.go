@@ -9,12 +9,12 @@ import (
 	"path/filepath"
 	"strings"
 
+	"arrowfeed/internal/cli/offline"
 	"arrowfeed/internal/config"
 	"arrowfeed/internal/object"
-	"arrowfeed/internal/offline"
-	"arrowfeed/internal/outage"
 	"arrowfeed/internal/parse"
 	"arrowfeed/internal/parse/settings"
+	"arrowfeed/internal/retry"
 )
 
 // inputFlags name a file and its parser, for the commands that work offline.
@@ -82,7 +82,7 @@ func (f inputFlags) parser(cfg config.Config, ref object.Ref) (settings.Parser, 
 
 // objectSource reads one version of an object, however often it is opened.
 func objectSource(ctx context.Context, cfg config.S3, ref object.Ref) (offline.Source, error) {
-	store, err := object.NewStore(ctx, cfg, outage.Brief(), object.DefaultReadAhead)
+	store, err := object.NewStore(ctx, cfg, retry.Brief(), object.DefaultReadAhead)
 	return offline.Source{Repeatable: true, Open: func() (io.ReadCloser, int64, error) {
 		body, err := store.Open(ctx, ref)
 		if err != nil {

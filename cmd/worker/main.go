@@ -11,7 +11,7 @@ import (
 
 	"github.com/alecthomas/kong"
 
-	"arrowfeed/internal/render"
+	"arrowfeed/internal/cli/render"
 )
 
 type cli struct {

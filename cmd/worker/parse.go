@@ -9,7 +9,7 @@ import (
 
 	"golang.org/x/term"
 
-	"arrowfeed/internal/offline"
+	"arrowfeed/internal/cli/offline"
 )
 
 type parseCommand struct {

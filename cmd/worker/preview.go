@@ -7,7 +7,7 @@ import (
 
 	"golang.org/x/term"
 
-	"arrowfeed/internal/preview"
+	"arrowfeed/internal/cli/preview"
 )
 
 type previewCommand struct {

@@ -6,9 +6,9 @@ import (
 	"os"
 
 	"arrowfeed/feed"
-	"arrowfeed/internal/broker"
+	"arrowfeed/internal/cli/export"
 	"arrowfeed/internal/config"
-	"arrowfeed/internal/export"
+	"arrowfeed/internal/jet"
 )
 
 type readCommand struct {
@@ -24,7 +24,7 @@ type readCommand struct {
 }
 
 func (c readCommand) Run(ctx context.Context) error {
-	return c.connected(ctx, func(cfg config.Config, client broker.Client) error {
+	return c.connected(ctx, func(cfg config.Config, client jet.Client) error {
 		if err := knownFeed(cfg, c.Feed); err != nil {
 			return err
 		}

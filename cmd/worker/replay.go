@@ -5,9 +5,9 @@ import (
 	"context"
 	"errors"
 
-	"arrowfeed/internal/broker"
 	"arrowfeed/internal/config"
-	"arrowfeed/internal/deadletter"
+	"arrowfeed/internal/jet"
+	"arrowfeed/internal/ledger/deadletter"
 	"arrowfeed/internal/ops"
 )
 
@@ -33,7 +33,7 @@ func (c replayCommand) Validate() error {
 }
 
 func (c replayCommand) Run(ctx context.Context) error {
-	return c.connected(ctx, func(cfg config.Config, client broker.Client) error {
+	return c.connected(ctx, func(cfg config.Config, client jet.Client) error {
 		filter, err := newFilter(cfg, c.Feed, c.Pattern)
 		if err != nil {
 			return err

@@ -4,8 +4,8 @@ import (
 	"context"
 	"strings"
 
-	"arrowfeed/internal/broker"
 	"arrowfeed/internal/config"
+	"arrowfeed/internal/jet"
 	"arrowfeed/internal/ops"
 )
 
@@ -17,7 +17,7 @@ type schemaCommand struct {
 }
 
 func (c schemaCommand) Run(ctx context.Context) error {
-	return c.connected(ctx, func(cfg config.Config, client broker.Client) error {
+	return c.connected(ctx, func(cfg config.Config, client jet.Client) error {
 		deployment := ops.New(cfg, client)
 		if c.Reset {
 			if err := deployment.ResetSchema(ctx, c.Feed); err != nil {

@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"net/url"
 
-	"arrowfeed/internal/broker"
 	"arrowfeed/internal/config"
-	"arrowfeed/internal/deadletter"
+	"arrowfeed/internal/jet"
+	"arrowfeed/internal/ledger/deadletter"
 	"arrowfeed/internal/object"
 	"arrowfeed/internal/ops"
 )
@@ -22,7 +22,7 @@ type statusCommand struct {
 }
 
 func (c statusCommand) Run(ctx context.Context) error {
-	return c.connected(ctx, func(cfg config.Config, client broker.Client) error {
+	return c.connected(ctx, func(cfg config.Config, client jet.Client) error {
 		filter, err := newFilter(cfg, c.Feed, c.Object)
 		deployment := ops.New(cfg, client)
 		switch {

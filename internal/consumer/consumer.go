@@ -16,9 +16,9 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 	"github.com/prometheus/client_golang/prometheus"
 
-	"arrowfeed/internal/broker"
+	"arrowfeed/internal/jet"
+	"arrowfeed/internal/jet/topology"
 	"arrowfeed/internal/load"
-	"arrowfeed/internal/topology"
 )
 
 const (
@@ -30,7 +30,7 @@ const (
 
 // Consumer runs the events of one worker.
 type Consumer struct {
-	Client  broker.Client
+	Client  jet.Client
 	Sources topology.Consumers
 	Slots   int
 	// Grace is how long running events may go on once Run's context has ended.

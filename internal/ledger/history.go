@@ -8,7 +8,7 @@ import (
 	"sync"
 	"time"
 
-	"arrowfeed/internal/broker"
+	"arrowfeed/internal/jet"
 	"arrowfeed/internal/parse/report"
 	"arrowfeed/internal/schema"
 )
@@ -104,7 +104,7 @@ func (h *History) Version(ctx context.Context, number int) (SchemaVersion, error
 // Merge makes the feed's schema take a file's, and returns the result.
 func (h *History) Merge(ctx context.Context, file schema.Schema, source string) (SchemaVersion, error) {
 	version, err := h.change(ctx, source, func(current SchemaVersion) (SchemaVersion, bool, error) { return current.Take(file) })
-	if errors.Is(err, broker.ErrTooLarge) {
+	if errors.Is(err, jet.ErrTooLarge) {
 		err = &report.Error{Cause: "the feed's schema would not fit one message", Cure: "raise max_payload on the NATS server"}
 	}
 	return version, err
@@ -133,7 +133,7 @@ func (h *History) change(ctx context.Context, source string, propose func(Schema
 			}
 		}
 		next.Number, next.Source, next.Time = current.Number+1, source, time.Now().UTC()
-		if _, err = put(ctx, h.ledger, h.key(latest), next, current.revision); !errors.Is(err, broker.ErrConflict) {
+		if _, err = put(ctx, h.ledger, h.key(latest), next, current.revision); !errors.Is(err, jet.ErrConflict) {
 			h.forget()
 			return next, err
 		}

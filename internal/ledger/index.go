@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"arrowfeed/internal/broker"
-	"arrowfeed/internal/wire"
+	"arrowfeed/feed/wire"
+	"arrowfeed/internal/jet"
 )
 
 const scanWindow = 500
@@ -41,7 +41,7 @@ func (l *Ledger) index(ctx context.Context, keys string) (*Index, error) {
 
 // Refresh reads what has changed.
 func (x *Index) Refresh(ctx context.Context) error {
-	changes := broker.Range{Stream: x.ledger.stream, Subject: x.subject, After: x.Revision, Window: scanWindow}
+	changes := jet.Range{Stream: x.ledger.stream, Subject: x.subject, After: x.Revision, Window: scanWindow}
 	for message, err := range x.ledger.client.Scan(ctx, changes) {
 		if err != nil {
 			return err

@@ -23,7 +23,7 @@ import (
 
 	"github.com/nats-io/nats.go"
 
-	"arrowfeed/internal/broker"
+	"arrowfeed/internal/jet"
 )
 
 const (
@@ -39,7 +39,7 @@ func Stream(outputStream string) string { return "KV_" + Bucket(outputStream) }
 
 // Ledger is the ledger of one output stream.
 type Ledger struct {
-	client broker.Client
+	client jet.Client
 	stream string
 	prefix string
 
@@ -48,7 +48,7 @@ type Ledger struct {
 }
 
 // New returns the ledger of an output stream. It sends nothing.
-func New(client broker.Client, outputStream string) *Ledger {
+func New(client jet.Client, outputStream string) *Ledger {
 	return &Ledger{client: client, stream: Stream(outputStream), prefix: "$KV." + Bucket(outputStream) + ".", schemas: map[string]*History{}}
 }
 
@@ -64,7 +64,7 @@ type record[T any] struct {
 }
 
 // decode gives the zero T for a key that is absent or was deleted.
-func decode[T any](message broker.Message) (T, error) {
+func decode[T any](message jet.Message) (T, error) {
 	var stored record[T]
 	if len(message.Data) == 0 {
 		return stored.Value, nil
@@ -86,19 +86,19 @@ func get[T any](ctx context.Context, l *Ledger, key string) (value T, revision u
 	return value, message.Sequence, err
 }
 
-// put returns broker.ErrConflict unless the key is at the given revision; 0 means absent.
+// put returns jet.ErrConflict unless the key is at the given revision; 0 means absent.
 func put[T any](ctx context.Context, l *Ledger, key string, value T, revision uint64) (uint64, error) {
 	msg := nats.NewMsg(l.prefix + key)
 	var err error
 	if msg.Data, err = json.Marshal(record[T]{formatVersion, value}); err != nil {
 		return 0, err
 	}
-	return l.client.Append(ctx, l.stream, msg, revision, func(last broker.Message) bool { return bytes.Equal(last.Data, msg.Data) })
+	return l.client.Append(ctx, l.stream, msg, revision, func(last jet.Message) bool { return bytes.Equal(last.Data, msg.Data) })
 }
 
 // archive stores a record that every writer agrees on, unless it is there already.
 func archive[T any](ctx context.Context, l *Ledger, key string, value T) error {
-	if _, err := put(ctx, l, key, value, 0); !errors.Is(err, broker.ErrConflict) {
+	if _, err := put(ctx, l, key, value, 0); !errors.Is(err, jet.ErrConflict) {
 		return err
 	}
 	return nil
@@ -111,7 +111,7 @@ func raise(ctx context.Context, l *Ledger, key string, to uint64) error {
 		if err != nil || stored >= to {
 			return err
 		}
-		if _, err = put(ctx, l, key, to, revision); !errors.Is(err, broker.ErrConflict) {
+		if _, err = put(ctx, l, key, to, revision); !errors.Is(err, jet.ErrConflict) {
 			return err
 		}
 	}

@@ -8,8 +8,8 @@ import (
 	"strconv"
 	"time"
 
-	"arrowfeed/internal/broker"
-	"arrowfeed/internal/wire"
+	"arrowfeed/feed/wire"
+	"arrowfeed/internal/jet"
 )
 
 // Running is the State of a load that has not ended. The others are wire.EndOK and wire.EndFailed.
@@ -157,7 +157,7 @@ func (l *Ledger) Earlier(ctx context.Context, object Object, generation int) (Lo
 }
 
 // Start records the load that comes after last, which must have ended. It
-// returns broker.ErrConflict if last is out of date. The zero Load as last
+// returns jet.ErrConflict if last is out of date. The zero Load as last
 // claims an object that has never been seen.
 func (l *Ledger) Start(ctx context.Context, last, next Load) (Load, error) {
 	if last.Generation > 0 {
@@ -169,28 +169,28 @@ func (l *Ledger) Start(ctx context.Context, last, next Load) (Load, error) {
 	return l.Update(ctx, next.storedAt(next.Object.key("loads", latest), last.revision))
 }
 
-// Update stores a changed load, or returns broker.ErrConflict if its record has changed since it was read.
+// Update stores a changed load, or returns jet.ErrConflict if its record has changed since it was read.
 func (l *Ledger) Update(ctx context.Context, load Load) (Load, error) {
 	revision, err := put(ctx, l, load.key, load, load.revision)
 	return load.storedAt(load.key, revision), err
 }
 
 // Amend applies a change to the current record of a load. It returns
-// broker.ErrConflict if change declines, or another load has taken its place.
+// jet.ErrConflict if change declines, or another load has taken its place.
 func (l *Ledger) Amend(ctx context.Context, load Load, change func(*Load) bool) (Load, error) {
 	for id := load.ID; load.ID == id; {
 		if load.Attempts = slices.Clone(load.Attempts); !change(&load) {
 			break
 		}
 		amended, err := l.Update(ctx, load)
-		if !errors.Is(err, broker.ErrConflict) {
+		if !errors.Is(err, jet.ErrConflict) {
 			return amended, err
 		}
 		if load, err = l.getLoad(ctx, load.key); err != nil {
 			return Load{}, err
 		}
 	}
-	return Load{}, broker.ErrConflict
+	return Load{}, jet.ErrConflict
 }
 
 func (o Object) contentKey(c Content) string {

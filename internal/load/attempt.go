@@ -12,12 +12,12 @@ import (
 
 	"github.com/apache/arrow/go/v17/arrow"
 
-	"arrowfeed/internal/broker"
+	"arrowfeed/feed/wire"
+	"arrowfeed/internal/jet"
 	"arrowfeed/internal/ledger"
 	"arrowfeed/internal/object"
 	"arrowfeed/internal/parse/report"
 	"arrowfeed/internal/sink"
-	"arrowfeed/internal/wire"
 )
 
 // attempt is one worker's turn at a load.
@@ -100,9 +100,9 @@ func (a *attempt) leave(ctx context.Context, cause error) error {
 	a.note(noting, a.load, func(own *ledger.Attempt) { own.Left = fmt.Sprintf("%.200s", left) })
 
 	switch {
-	case errors.Is(cause, broker.ErrConflict):
+	case errors.Is(cause, jet.ErrConflict):
 		return a.yield(ctx)
-	case errors.Is(cause, object.ErrChanged), errors.Is(cause, object.ErrNotFound), errors.Is(cause, broker.ErrTooLarge):
+	case errors.Is(cause, object.ErrChanged), errors.Is(cause, object.ErrNotFound), errors.Is(cause, jet.ErrTooLarge):
 		return errAgain
 	case isRefusal(cause):
 		tail, err := a.output.Tail(ctx, a.load.Subject)

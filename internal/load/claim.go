@@ -10,13 +10,13 @@ import (
 	"sync/atomic"
 	"time"
 
-	"arrowfeed/internal/broker"
-	"arrowfeed/internal/event"
+	"arrowfeed/feed/wire"
+	"arrowfeed/internal/consumer/event"
+	"arrowfeed/internal/jet"
 	"arrowfeed/internal/ledger"
 	"arrowfeed/internal/object"
-	"arrowfeed/internal/outage"
+	"arrowfeed/internal/retry"
 	"arrowfeed/internal/sink"
-	"arrowfeed/internal/wire"
 )
 
 const (
@@ -49,7 +49,7 @@ type job struct {
 }
 
 func (j *job) run(ctx context.Context) error {
-	ctx = outage.Observe(ctx, func() {
+	ctx = retry.Observe(ctx, func() {
 		if tell := j.waited.Load(); tell != nil {
 			(*tell)()
 		}
@@ -59,7 +59,7 @@ func (j *job) run(ctx context.Context) error {
 	if j.delivery.Count == 1 && j.named.Replay == nil {
 		err = j.firstSight(ctx)
 	}
-	for round := 0; errors.Is(err, errAgain) || errors.Is(err, broker.ErrConflict); round++ {
+	for round := 0; errors.Is(err, errAgain) || errors.Is(err, jet.ErrConflict); round++ {
 		if round == roundsPerTurn {
 			return deferral{errRestless, backOff(j.delivery, time.Second, time.Minute)}
 		}

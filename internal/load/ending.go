@@ -5,13 +5,13 @@ import (
 	"errors"
 	"time"
 
-	"arrowfeed/internal/broker"
-	"arrowfeed/internal/deadletter"
-	"arrowfeed/internal/event"
+	"arrowfeed/feed/wire"
+	"arrowfeed/internal/consumer/event"
+	"arrowfeed/internal/jet"
 	"arrowfeed/internal/ledger"
+	"arrowfeed/internal/ledger/deadletter"
 	"arrowfeed/internal/object"
 	"arrowfeed/internal/sink"
-	"arrowfeed/internal/wire"
 )
 
 // notFoundFor is short because S3 is consistent: a missing object has nearly always been deleted.
@@ -81,7 +81,7 @@ func (j *job) abort(ctx context.Context, load ledger.Load, tail sink.Tail, reaso
 		if err == nil {
 			return j.record(ctx, load, end, unread)
 		}
-		if !errors.Is(err, broker.ErrConflict) {
+		if !errors.Is(err, jet.ErrConflict) {
 			return err
 		}
 		// Its owner is still publishing.
@@ -116,7 +116,7 @@ func (j *job) record(ctx context.Context, load ledger.Load, end sink.Tail, unrea
 		}
 		return wasRunning
 	})
-	if errors.Is(err, broker.ErrConflict) { // another worker has recorded it
+	if errors.Is(err, jet.ErrConflict) { // another worker has recorded it
 		return nil
 	} else if err != nil {
 		return err

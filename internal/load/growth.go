@@ -10,9 +10,9 @@ import (
 	"github.com/apache/arrow/go/v17/arrow/array"
 
 	"arrowfeed/internal/ledger"
-	"arrowfeed/internal/parse/conform"
 	"arrowfeed/internal/schema"
-	"arrowfeed/internal/stored"
+	"arrowfeed/internal/schema/conform"
+	"arrowfeed/internal/sink/stored"
 )
 
 var errDiffers = errors.New("the file does not start with the rows that were published")

@@ -3,9 +3,9 @@ package load
 import (
 	"context"
 
-	"arrowfeed/internal/deadletter"
-	"arrowfeed/internal/event"
+	"arrowfeed/internal/consumer/event"
 	"arrowfeed/internal/ledger"
+	"arrowfeed/internal/ledger/deadletter"
 	"arrowfeed/internal/object"
 )
 

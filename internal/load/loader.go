@@ -16,17 +16,17 @@ import (
 	"strconv"
 	"time"
 
-	"arrowfeed/internal/broker"
+	"arrowfeed/feed/wire"
 	"arrowfeed/internal/config"
-	"arrowfeed/internal/deadletter"
-	"arrowfeed/internal/event"
+	"arrowfeed/internal/consumer/event"
+	"arrowfeed/internal/jet"
 	"arrowfeed/internal/ledger"
+	"arrowfeed/internal/ledger/deadletter"
 	"arrowfeed/internal/metrics"
 	"arrowfeed/internal/object"
 	"arrowfeed/internal/parse"
 	"arrowfeed/internal/sink"
-	"arrowfeed/internal/stored"
-	"arrowfeed/internal/wire"
+	"arrowfeed/internal/sink/stored"
 )
 
 // Delivery is one delivery of an event.
@@ -93,7 +93,7 @@ func Fingerprint(f config.Feed) string {
 }
 
 // New prepares a Loader for streams that exist.
-func New(ctx context.Context, cfg config.Config, client broker.Client, store *object.Store, m *metrics.Metrics, log *slog.Logger) (*Loader, error) {
+func New(ctx context.Context, cfg config.Config, client jet.Client, store *object.Store, m *metrics.Metrics, log *slog.Logger) (*Loader, error) {
 	output, err := sink.Open(ctx, client, cfg.Output)
 	if err != nil {
 		return nil, err

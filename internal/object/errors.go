@@ -8,7 +8,7 @@ import (
 	"github.com/aws/smithy-go"
 	smithyhttp "github.com/aws/smithy-go/transport/http"
 
-	"arrowfeed/internal/outage"
+	"arrowfeed/internal/retry"
 )
 
 // The answers that waiting does not cure. Anything else is an outage.
@@ -20,7 +20,7 @@ var (
 
 func classify(err error) error {
 	if refused := refusal(err); refused != nil {
-		return outage.Final(refused)
+		return retry.Final(refused)
 	}
 	return err
 }

@@ -8,7 +8,7 @@ import (
 	"sync"
 	"time"
 
-	"arrowfeed/internal/outage"
+	"arrowfeed/internal/retry"
 )
 
 const (
@@ -49,12 +49,12 @@ func (s *Store) Open(ctx context.Context, ref Ref) (*Reader, error) {
 			return err
 		}
 		if r.Info = describe(ref, response.ETag, response.VersionId, response.ContentLength); r.ETag == "" {
-			return outage.Final(fmt.Errorf("%w: it sent no ETag, so versions cannot be told apart; check any proxy in front of the store", ErrRefused))
+			return retry.Final(fmt.Errorf("%w: it sent no ETag, so versions cannot be told apart; check any proxy in front of the store", ErrRefused))
 		}
 		if response.ContentLength == nil {
 			err = r.askSize()
 		}
-		return outage.Final(err)
+		return retry.Final(err)
 	})
 	if err != nil {
 		return nil, errors.Join(err, r.Close())

@@ -11,7 +11,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/s3"
 
-	"arrowfeed/internal/outage"
+	"arrowfeed/internal/retry"
 )
 
 // span reads a range of one version, over as many connections as it takes.
@@ -50,7 +50,7 @@ func (s *span) request(byteRange string) (*s3.GetObjectOutput, error) {
 	// Not every store honours If-Match.
 	if s.ref.ETag != "" && describe(s.ref, response.ETag, nil, nil).ETag != s.ref.ETag {
 		s.disconnect()
-		return nil, outage.Final(ErrChanged)
+		return nil, retry.Final(ErrChanged)
 	}
 	return response, nil
 }
@@ -62,7 +62,7 @@ func (s *span) resume() error {
 	}
 	if s.pos > 0 && !strings.HasPrefix(aws.ToString(response.ContentRange), fmt.Sprintf("bytes %d-", s.pos)) {
 		s.disconnect()
-		return outage.Final(fmt.Errorf("%w: it ignored the Range header; check any proxy in front of the store", ErrRefused))
+		return retry.Final(fmt.Errorf("%w: it ignored the Range header; check any proxy in front of the store", ErrRefused))
 	}
 	return nil
 }

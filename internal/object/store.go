@@ -23,7 +23,7 @@ import (
 	"github.com/aws/smithy-go/logging"
 
 	"arrowfeed/internal/config"
-	"arrowfeed/internal/outage"
+	"arrowfeed/internal/retry"
 )
 
 // DefaultReadAhead is the memory for parallel reads that serves one large object at full speed.
@@ -62,14 +62,14 @@ func describe(ref Ref, etag, version *string, size *int64) Info {
 // Store is an object store.
 type Store struct {
 	client *s3.Client
-	waiter *outage.Waiter
+	waiter *retry.Waiter
 	stall  time.Duration
 	parts  *partPool
 	large  atomic.Int32 // open readers of large objects
 }
 
 // NewStore prepares a client; it sends nothing. All parallel reads share readAhead bytes.
-func NewStore(ctx context.Context, cfg config.S3, waiter *outage.Waiter, readAhead int64) (*Store, error) {
+func NewStore(ctx context.Context, cfg config.S3, waiter *retry.Waiter, readAhead int64) (*Store, error) {
 	options := []func(*awsconfig.LoadOptions) error{
 		awsconfig.WithRegion(cfg.Region),
 		awsconfig.WithLogger(logging.Nop{}),

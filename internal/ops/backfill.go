@@ -9,10 +9,10 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 	"golang.org/x/sync/errgroup"
 
-	"arrowfeed/internal/event"
+	"arrowfeed/internal/consumer/event"
+	"arrowfeed/internal/jet/topology"
 	"arrowfeed/internal/ledger"
 	"arrowfeed/internal/object"
-	"arrowfeed/internal/topology"
 )
 
 const enqueuesInFlight = 8

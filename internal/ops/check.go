@@ -8,9 +8,9 @@ import (
 	"strings"
 
 	"arrowfeed/internal/config"
+	"arrowfeed/internal/jet/topology"
 	"arrowfeed/internal/object"
-	"arrowfeed/internal/outage"
-	"arrowfeed/internal/topology"
+	"arrowfeed/internal/retry"
 )
 
 // Finding is the result of one check.
@@ -51,7 +51,7 @@ func Describe(cfg config.Config) []Finding {
 
 // Probe tries NATS and S3 as a worker would, and changes nothing.
 func Probe(ctx context.Context, cfg config.Config) []Finding {
-	waiter := &outage.Waiter{Patience: 1} // one more try, then the fault
+	waiter := &retry.Waiter{Patience: 1} // one more try, then the fault
 	findings := probeNATS(ctx, cfg, waiter)
 	store, err := object.NewStore(ctx, cfg.S3, waiter, 0)
 	if err != nil {
@@ -64,7 +64,7 @@ func Probe(ctx context.Context, cfg config.Config) []Finding {
 	return findings
 }
 
-func probeNATS(ctx context.Context, cfg config.Config, waiter *outage.Waiter) []Finding {
+func probeNATS(ctx context.Context, cfg config.Config, waiter *retry.Waiter) []Finding {
 	client, err := topology.Connect(ctx, cfg.NATS, waiter)
 	if err != nil {
 		return []Finding{finding("nats", "", err)}

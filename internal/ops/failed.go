@@ -5,10 +5,10 @@ import (
 	"context"
 	"slices"
 
-	"arrowfeed/internal/deadletter"
-	"arrowfeed/internal/event"
+	"arrowfeed/feed/wire"
+	"arrowfeed/internal/consumer/event"
 	"arrowfeed/internal/ledger"
-	"arrowfeed/internal/wire"
+	"arrowfeed/internal/ledger/deadletter"
 )
 
 // Failed lists the dead letters that have not been put right, oldest first, and only the latest for each object.

@@ -7,8 +7,8 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"arrowfeed/internal/deadletter"
-	"arrowfeed/internal/wire"
+	"arrowfeed/feed/wire"
+	"arrowfeed/internal/ledger/deadletter"
 )
 
 // Filter selects objects. The zero Filter selects all.

@@ -8,23 +8,23 @@ import (
 
 	"github.com/nats-io/nats.go"
 
-	"arrowfeed/internal/broker"
 	"arrowfeed/internal/config"
-	"arrowfeed/internal/deadletter"
-	"arrowfeed/internal/event"
+	"arrowfeed/internal/consumer/event"
+	"arrowfeed/internal/jet"
 	"arrowfeed/internal/ledger"
+	"arrowfeed/internal/ledger/deadletter"
 )
 
 // Deployment is a set of workers, as its configuration and NATS show it.
 type Deployment struct {
 	cfg    config.Config
-	client broker.Client
+	client jet.Client
 	ledger *ledger.Ledger
 	dead   deadletter.Box
 }
 
 // New returns the deployment of a configuration. It sends nothing.
-func New(cfg config.Config, client broker.Client) Deployment {
+func New(cfg config.Config, client jet.Client) Deployment {
 	return Deployment{cfg, client, ledger.New(client, cfg.Output.Stream), deadletter.Box{Client: client, DeadLetters: cfg.DeadLetters}}
 }
 
@@ -36,8 +36,8 @@ func (d Deployment) enqueue(ctx context.Context, feed string, object event.Objec
 	}
 	msg := nats.NewMsg(d.cfg.Events.BackfillPrefix() + "." + feed + "." + ledger.Digest(string(body)))
 	msg.Data = body
-	_, err = d.client.Append(ctx, d.cfg.Events.BackfillStream(), msg, 0, func(broker.Message) bool { return false })
-	if errors.Is(err, broker.ErrConflict) {
+	_, err = d.client.Append(ctx, d.cfg.Events.BackfillStream(), msg, 0, func(jet.Message) bool { return false })
+	if errors.Is(err, jet.ErrConflict) {
 		return false, nil
 	}
 	return err == nil, err

@@ -7,11 +7,11 @@ import (
 	"slices"
 	"time"
 
+	"arrowfeed/feed/wire"
 	"arrowfeed/internal/config"
-	"arrowfeed/internal/event"
+	"arrowfeed/internal/consumer/event"
 	"arrowfeed/internal/ledger"
 	"arrowfeed/internal/load"
-	"arrowfeed/internal/wire"
 )
 
 // ReplayRequest says what to load again.

@@ -10,12 +10,12 @@ import (
 
 	"github.com/nats-io/nats.go/jetstream"
 
-	"arrowfeed/internal/broker"
-	"arrowfeed/internal/deadletter"
-	"arrowfeed/internal/event"
+	"arrowfeed/feed/wire"
+	"arrowfeed/internal/consumer/event"
+	"arrowfeed/internal/jet"
+	"arrowfeed/internal/jet/topology"
 	"arrowfeed/internal/ledger"
-	"arrowfeed/internal/topology"
-	"arrowfeed/internal/wire"
+	"arrowfeed/internal/ledger/deadletter"
 )
 
 // Status sums up a deployment.
@@ -139,7 +139,7 @@ func (d Deployment) countUndelivered(ctx context.Context, live *jetstream.Consum
 	if err != nil || live.NumPending == 0 || stream.CachedInfo().Config.Retention != jetstream.LimitsPolicy {
 		return err
 	}
-	waiting := broker.Range{Stream: live.Stream, Subject: cmp.Or(live.Config.FilterSubject, ">"), After: live.Delivered.Stream, Window: 500}
+	waiting := jet.Range{Stream: live.Stream, Subject: cmp.Or(live.Config.FilterSubject, ">"), After: live.Delivered.Stream, Window: 500}
 	for message, err := range d.client.Scan(ctx, waiting) {
 		if err != nil {
 			return err

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"arrowfeed/internal/parse/settings"
-	"arrowfeed/internal/parse/table"
+	"arrowfeed/internal/parse/shape/table"
 )
 
 // Description is how a file is being read.

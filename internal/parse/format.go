@@ -5,13 +5,13 @@ import (
 	"io"
 
 	"arrowfeed/internal/parse/cells"
-	"arrowfeed/internal/parse/csv"
-	"arrowfeed/internal/parse/detect"
-	"arrowfeed/internal/parse/json"
+	"arrowfeed/internal/parse/format/csv"
+	"arrowfeed/internal/parse/format/detect"
+	"arrowfeed/internal/parse/format/json"
+	"arrowfeed/internal/parse/format/xlsx"
+	"arrowfeed/internal/parse/input"
 	"arrowfeed/internal/parse/report"
 	"arrowfeed/internal/parse/settings"
-	"arrowfeed/internal/parse/text"
-	"arrowfeed/internal/parse/xlsx"
 )
 
 // format is what a file turned out to be.
@@ -28,7 +28,7 @@ type format struct {
 // open goes by content alone.
 func (f *format) open(src io.Reader, o Options) error {
 	const magicBytes = 512
-	content, err := text.Unpack(src, o.Settings.WithDefaults().MaxExpansion, o.Threads > 1)
+	content, err := input.Unpack(src, o.Settings.WithDefaults().MaxExpansion, o.Threads > 1)
 	if err != nil {
 		return err
 	}
@@ -37,10 +37,10 @@ func (f *format) open(src io.Reader, o Options) error {
 	if err != nil && err != io.EOF {
 		return err
 	}
-	if err := text.RefuseForeign(magic); err != nil {
+	if err := input.RefuseForeign(magic); err != nil {
 		return err
 	}
-	switch isZip, asked := bytes.HasPrefix(magic, []byte(text.ZipMagic)), o.Settings.Format; {
+	switch isZip, asked := bytes.HasPrefix(magic, []byte(input.ZipMagic)), o.Settings.Format; {
 	case isZip && asked != "csv" && asked != "json":
 		return f.readWorkbook(content, o)
 	case isZip:
@@ -48,12 +48,12 @@ func (f *format) open(src io.Reader, o Options) error {
 	case asked == "xlsx" && len(magic) > 0:
 		return &report.Error{Cause: "the file is not a workbook, but `format` is xlsx", Cure: "leave `format` out, or send the file as .xlsx"}
 	}
-	stream, err := text.Decode(content.Reader, o.Settings.Encoding)
+	stream, err := input.Decode(content.Reader, o.Settings.Encoding)
 	if err != nil {
 		return err
 	}
 	head, err := stream.Peek(4 << 10)
-	if binary := text.RefuseBinary(head); binary != nil {
+	if binary := input.RefuseBinary(head); binary != nil {
 		return binary
 	} else if err != nil {
 		return err
@@ -80,7 +80,7 @@ func (f *format) readWorkbook(content io.Reader, o Options) error {
 		return err
 	}
 	f.name, f.sheet, f.notices = "xlsx", sheet.Name, sheet.Notices
-	stream := text.NewStream(sheet, "utf-8")
+	stream := input.NewStream(sheet, "utf-8")
 	stream.Newline = xlsx.Dialect.Newline
 	layout, err := detect.Sheet(stream, o.Settings, xlsx.Dialect)
 	if err == nil {
@@ -89,7 +89,7 @@ func (f *format) readWorkbook(content io.Reader, o Options) error {
 	return err
 }
 
-func (f *format) readJSON(stream *text.Stream, o Options) error {
+func (f *format) readJSON(stream *input.Stream, o Options) error {
 	source, err := json.NewSource(stream, o.Settings, o.tuning.Sizes)
 	if err == nil {
 		f.name, f.source, f.recordsPath = "json", source, source.RecordsPath()
@@ -97,7 +97,7 @@ func (f *format) readJSON(stream *text.Stream, o Options) error {
 	return err
 }
 
-func (f *format) readTable(stream *text.Stream, layout *detect.Result, o Options) {
+func (f *format) readTable(stream *input.Stream, layout *detect.Result, o Options) {
 	f.layout, f.notices = layout, append(f.notices, layout.Notices...)
 	f.source = csv.NewSource(stream, layout.Table, csv.Options{
 		KeepEmptyLines: !settings.On(o.Settings.SkipEmptyLines), MaxRecordBytes: o.Settings.WithDefaults().MaxRecordBytes,

@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"arrowfeed/internal/parse/xlsx/xlsxtest"
+	"arrowfeed/internal/parse/format/xlsx/xlsxtest"
 )
 
 type goldenInput struct {

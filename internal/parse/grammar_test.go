@@ -12,8 +12,8 @@ import (
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
 
+	"arrowfeed/internal/parse/format/xlsx/xlsxtest"
 	"arrowfeed/internal/parse/report"
-	"arrowfeed/internal/parse/xlsx/xlsxtest"
 )
 
 func TestGrammar(t *testing.T) {

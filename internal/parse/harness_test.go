@@ -13,13 +13,13 @@ import (
 	"github.com/apache/arrow/go/v17/arrow"
 	"github.com/apache/arrow/go/v17/arrow/ipc"
 
+	"arrowfeed/internal/cli/render"
 	"arrowfeed/internal/parse/cells"
-	"arrowfeed/internal/parse/conform"
+	"arrowfeed/internal/parse/convert/simd"
 	"arrowfeed/internal/parse/report"
 	"arrowfeed/internal/parse/settings"
-	"arrowfeed/internal/parse/simd"
-	"arrowfeed/internal/render"
 	"arrowfeed/internal/schema"
+	"arrowfeed/internal/schema/conform"
 )
 
 // outcome is a whole parse, under its final schema.

@@ -15,11 +15,11 @@ import (
 	"github.com/apache/arrow/go/v17/arrow"
 
 	"arrowfeed/internal/parse/cells"
-	"arrowfeed/internal/parse/column"
-	"arrowfeed/internal/parse/readings"
+	"arrowfeed/internal/parse/convert/column"
 	"arrowfeed/internal/parse/report"
 	"arrowfeed/internal/parse/settings"
-	"arrowfeed/internal/parse/table"
+	"arrowfeed/internal/parse/shape/readings"
+	"arrowfeed/internal/parse/shape/table"
 	"arrowfeed/internal/schema"
 )
 

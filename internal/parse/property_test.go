@@ -15,9 +15,9 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"arrowfeed/internal/cli/render"
 	"arrowfeed/internal/parse/cells"
-	"arrowfeed/internal/parse/xlsx/xlsxtest"
-	"arrowfeed/internal/render"
+	"arrowfeed/internal/parse/format/xlsx/xlsxtest"
 )
 
 // A generator returns a cell, and the text that it must be shown as once it is typed.

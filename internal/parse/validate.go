@@ -3,9 +3,9 @@ package parse
 import (
 	"fmt"
 
-	"arrowfeed/internal/parse/readings"
+	"arrowfeed/internal/parse/convert/value"
 	"arrowfeed/internal/parse/settings"
-	"arrowfeed/internal/parse/value"
+	"arrowfeed/internal/parse/shape/readings"
 	"arrowfeed/internal/schema"
 )
 

@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"arrowfeed/internal/parse/xlsx/xlsxtest"
+	"arrowfeed/internal/parse/format/xlsx/xlsxtest"
 )
 
 func TestWorkbooks(t *testing.T) {

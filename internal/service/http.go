@@ -16,13 +16,13 @@ import (
 
 	"arrowfeed/internal/metrics"
 	"arrowfeed/internal/object"
-	"arrowfeed/internal/outage"
+	"arrowfeed/internal/retry"
 )
 
 // probes knows whether the worker could load a file now.
 type probes struct {
 	stopping <-chan struct{}
-	waiter   *outage.Waiter
+	waiter   *retry.Waiter
 	store    *object.Store
 	bucket   string
 	conn     atomic.Pointer[nats.Conn] // set once the streams are in order

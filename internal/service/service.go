@@ -16,11 +16,11 @@ import (
 
 	"arrowfeed/internal/config"
 	"arrowfeed/internal/consumer"
+	"arrowfeed/internal/jet/topology"
 	"arrowfeed/internal/load"
 	"arrowfeed/internal/metrics"
 	"arrowfeed/internal/object"
-	"arrowfeed/internal/outage"
-	"arrowfeed/internal/topology"
+	"arrowfeed/internal/retry"
 )
 
 // Run runs a worker until ctx ends and its loads are finished or handed back.
@@ -35,7 +35,7 @@ func Run(ctx context.Context, cfg config.Config, log *slog.Logger) error {
 }
 
 func run(ctx context.Context, cfg config.Config, log *slog.Logger) error {
-	waiter, measured := &outage.Waiter{Log: log}, metrics.New()
+	waiter, measured := &retry.Waiter{Log: log}, metrics.New()
 	measured.Gauge("outages", "Kinds of request that are being retried because a service is down or full.", nil,
 		func() float64 { return float64(len(waiter.Waiting())) })
 	store, err := object.NewStore(ctx, cfg.S3, waiter, cfg.Memory.ForReadAhead())

@@ -8,27 +8,27 @@ import (
 
 	"github.com/nats-io/nats.go/jetstream"
 
-	"arrowfeed/internal/broker"
+	"arrowfeed/feed/wire"
 	"arrowfeed/internal/config"
+	"arrowfeed/internal/jet"
 	"arrowfeed/internal/ledger"
-	"arrowfeed/internal/outage"
-	"arrowfeed/internal/wire"
+	"arrowfeed/internal/retry"
 )
 
 // sweep purges loads that failed or were replaced more than output.keep_replaced ago.
 // Every worker does so; purging twice does no harm.
-func sweep(ctx context.Context, client broker.Client, cfg config.Output, log *slog.Logger) {
+func sweep(ctx context.Context, client jet.Client, cfg config.Output, log *slog.Logger) {
 	// A patience of its own keeps a failing sweep from making the worker unready.
-	client.Waiter = outage.Brief()
+	client.Waiter = retry.Brief()
 	every := min(max(cfg.KeepReplaced/4, time.Second), time.Hour)
-	for outage.Sleep(ctx, every) == nil {
+	for retry.Sleep(ctx, every) == nil {
 		if err := sweepOnce(ctx, client, cfg, log); err != nil && ctx.Err() == nil {
 			log.Warn("cannot purge replaced loads; will try again", "error", err)
 		}
 	}
 }
 
-func sweepOnce(ctx context.Context, client broker.Client, cfg config.Output, log *slog.Logger) error {
+func sweepOnce(ctx context.Context, client jet.Client, cfg config.Output, log *slog.Logger) error {
 	stream, err := client.Stream(ctx, cfg.Stream)
 	if err != nil {
 		return err
@@ -46,7 +46,7 @@ func sweepOnce(ctx context.Context, client broker.Client, cfg config.Output, log
 			if err == nil {
 				_, err = records.Amend(ctx, load, func(l *ledger.Load) bool { l.Purged = true; return true })
 			}
-			if err != nil && !errors.Is(err, broker.ErrConflict) {
+			if err != nil && !errors.Is(err, jet.ErrConflict) {
 				return err
 			}
 			log.Info("purged a load", "feed", load.Feed, "source", load.Source(), "load", load.ID, "generation", load.Generation)

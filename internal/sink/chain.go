@@ -10,10 +10,10 @@ import (
 	"github.com/apache/arrow/go/v17/arrow"
 	"github.com/nats-io/nats.go"
 
-	"arrowfeed/internal/broker"
+	"arrowfeed/feed/wire"
+	"arrowfeed/internal/jet"
 	"arrowfeed/internal/parse/report"
 	"arrowfeed/internal/schema"
-	"arrowfeed/internal/wire"
 )
 
 // headerSlack covers the fence's header, the schema id and the digits of the row counts.
@@ -193,7 +193,7 @@ func (c *Chain) send(ctx context.Context, piece *body, envelope wire.Envelope) e
 		defer bodies.Put(piece)
 		began := time.Now()
 		sequence, err := c.output.store(ctx, &nats.Msg{Subject: c.link.Subject, Header: envelope.Header(), Data: piece.bytes}, c.tail.Sequence)
-		if errors.Is(err, broker.ErrTooLarge) { // the limit was lowered; the next attempt cuts to the new one
+		if errors.Is(err, jet.ErrTooLarge) { // the limit was lowered; the next attempt cuts to the new one
 			err = cmp.Or(c.output.readLimit(ctx), err)
 		}
 		if c.err = err; err == nil {

@@ -13,13 +13,13 @@ import (
 	"github.com/nats-io/nats-server/v2/server"
 	"pgregory.net/rapid"
 
-	"arrowfeed/internal/broker"
+	"arrowfeed/feed/wire"
 	"arrowfeed/internal/config"
-	"arrowfeed/internal/outage"
-	"arrowfeed/internal/stored"
+	"arrowfeed/internal/jet"
+	"arrowfeed/internal/jet/topology"
+	"arrowfeed/internal/retry"
+	"arrowfeed/internal/sink/stored"
 	"arrowfeed/internal/testbed"
-	"arrowfeed/internal/topology"
-	"arrowfeed/internal/wire"
 )
 
 const maxPayload = 8 << 10
@@ -27,7 +27,7 @@ const maxPayload = 8 << 10
 func openOutput(t *testing.T) *Output {
 	cfg := config.Default()
 	cfg.NATS.URL = testbed.Embedded(t, &server.Options{MaxPayload: maxPayload})
-	client, err := topology.Connect(t.Context(), cfg.NATS, outage.Brief())
+	client, err := topology.Connect(t.Context(), cfg.NATS, retry.Brief())
 	testbed.Must(t, err)
 	t.Cleanup(client.JS.Conn().Close)
 	_, err = topology.Ensure(t.Context(), client, cfg)
@@ -72,7 +72,7 @@ func TestCutBatchesReadBackTheSame(t *testing.T) {
 			r.Fatal(err, endErr, end)
 		}
 		var rows int64
-		for message, err := range output.client.Scan(t.Context(), broker.Range{Stream: output.stream, Subject: subject, Window: 8}) {
+		for message, err := range output.client.Scan(t.Context(), jet.Range{Stream: output.stream, Subject: subject, Window: 8}) {
 			envelope, pieces, decodeErr := stored.Decode(message)
 			if err != nil || decodeErr != nil || envelope.FirstRow != rows {
 				r.Fatal(err, decodeErr, envelope)
@@ -97,7 +97,7 @@ func TestOnlyAnotherAttemptsMessageFences(t *testing.T) {
 	}
 	testbed.Must(t, publish("first"))
 	testbed.Must(t, publish("first")) // as when the answer to a publish was lost
-	if err := publish("second"); !errors.Is(err, broker.ErrConflict) {
+	if err := publish("second"); !errors.Is(err, jet.ErrConflict) {
 		t.Errorf("the second attempt got %v", err)
 	}
 	if tail, err := output.Tail(t.Context(), "batches.f.load"); err != nil || tail.Sequence != 1 {

@@ -2,7 +2,7 @@
 //
 // Each message is stored only if the one before it is still the last on the
 // load's subject. Data and checkpoint are thus one write: of two workers that
-// race, one stores the next rows and the other gets broker.ErrConflict.
+// race, one stores the next rows and the other gets jet.ErrConflict.
 package sink
 
 import (
@@ -12,9 +12,9 @@ import (
 
 	"github.com/apache/arrow/go/v17/arrow/ipc"
 
-	"arrowfeed/internal/broker"
+	"arrowfeed/feed/wire"
 	"arrowfeed/internal/config"
-	"arrowfeed/internal/wire"
+	"arrowfeed/internal/jet"
 )
 
 // usualBytes caps messages however much the server allows, to keep memory flat. One large row may exceed it.
@@ -22,14 +22,14 @@ const usualBytes = 1 << 20
 
 // Output is the output stream.
 type Output struct {
-	client      broker.Client
+	client      jet.Client
 	stream      string
 	compression []ipc.Option
 	streamLimit atomic.Int64
 }
 
 // Open looks up the stream's size limit.
-func Open(ctx context.Context, client broker.Client, cfg config.Output) (*Output, error) {
+func Open(ctx context.Context, client jet.Client, cfg config.Output) (*Output, error) {
 	o := &Output{client: client, stream: cfg.Stream}
 	switch cfg.Compression {
 	case "lz4":

@@ -9,7 +9,7 @@ import (
 
 	"github.com/nats-io/nats-server/v2/server"
 
-	"arrowfeed/internal/embedded"
+	"arrowfeed/internal/jet/embedded"
 )
 
 const serverConfigVariable = "ARROWFEED_TEST_NATS_CONFIG"

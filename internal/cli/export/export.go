@@ -1,0 +1,162 @@
+// Package export writes selected loads to files, and only then moves their cursor.
+package export
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/apache/arrow/go/v17/arrow"
+
+	"arrowfeed/feed"
+	"arrowfeed/internal/cli/render"
+)
+
+// Options say what is written, and where.
+type Options struct {
+	Format    string
+	RowsPath  string // "" for standard output
+	LoadsPath string // "" for none
+	Notices   io.Writer
+
+	Follow, WithSource, AllowExpired bool
+	// Durable waits for the disk before the cursor moves.
+	Durable bool
+}
+
+type exporter struct {
+	Options
+	rows, loads *os.File
+	writer      render.Writer
+	schema      *arrow.Schema
+	expired     int
+}
+
+// Write writes a selection and, with Follow, every later one until ctx ends.
+func Write(ctx context.Context, selection *feed.Selection, options Options) (err error) {
+	e := &exporter{Options: options, rows: os.Stdout}
+	if e.RowsPath != "" {
+		if e.rows, err = os.Create(e.RowsPath); err != nil {
+			return err
+		}
+		defer func() { err = errors.Join(err, e.rows.Close()) }()
+	}
+	if e.LoadsPath != "" {
+		if e.loads, err = os.Create(e.LoadsPath); err != nil {
+			return err
+		}
+		defer func() { err = errors.Join(err, e.loads.Close()) }()
+	}
+	defer func() { err = errors.Join(err, e.closeWriter()) }()
+	for {
+		if err := e.write(ctx, selection); err != nil {
+			return err
+		}
+		if err := selection.Commit(ctx); err != nil || !e.Follow {
+			return err
+		}
+		if err := selection.Next(ctx); err != nil {
+			return err
+		}
+	}
+}
+
+func (e *exporter) write(ctx context.Context, selection *feed.Selection) error {
+	// An Arrow stream has one schema, and needs it even when there are no rows.
+	if e.Format == "arrow" && (len(selection.Loads) > 0 || !e.Follow) {
+		union, err := selection.Unify(ctx)
+		if err != nil {
+			return fmt.Errorf("%w; read one feed with --feed, or use --format ndjson", err)
+		}
+		if err := e.useSchema(e.extend(union)); err != nil {
+			return err
+		}
+	}
+	for _, load := range selection.Loads {
+		if err := e.writeLoad(ctx, load); errors.Is(err, feed.ErrExpired) {
+			e.expired++
+			e.notice("left out: %v", err)
+		} else if err != nil {
+			return err
+		}
+	}
+	if e.Format != "arrow" || !e.Follow {
+		if err := e.closeWriter(); err != nil {
+			return err
+		}
+	}
+	if e.expired > 0 && !e.AllowExpired {
+		return fmt.Errorf("%d loads have expired and were left out; replay their objects, or pass --allow-expired", e.expired)
+	}
+	if !e.Durable {
+		return nil
+	}
+	return errors.Join(syncIfRegular(e.rows), syncIfRegular(e.loads))
+}
+
+func (e *exporter) notice(format string, args ...any) {
+	_, _ = fmt.Fprintln(e.Notices, render.Safe(fmt.Sprintf(format, args...))) // there is nowhere else to say it
+}
+
+func (e *exporter) writeLoad(ctx context.Context, load *feed.Load) error {
+	before := load.FirstRow
+	for batch, err := range load.Batches(ctx) {
+		if err == nil {
+			err = e.useSchema(e.extend(batch.Schema()))
+		}
+		if err != nil {
+			return err
+		}
+		if e.WithSource {
+			batch = withSource(batch, e.schema, load, before)
+		}
+		if err := e.writer.Write(batch); err != nil {
+			return err
+		}
+		before += batch.NumRows()
+	}
+	if e.loads != nil {
+		return json.NewEncoder(e.loads).Encode(load)
+	}
+	for _, old := range load.Replaces {
+		e.notice("%s: generation %d replaces generation %d", load.Source, load.Generation, old.Generation)
+	}
+	return nil
+}
+
+func (e *exporter) useSchema(s *arrow.Schema) (err error) {
+	switch {
+	case e.writer != nil && e.schema.Equal(s):
+		return nil
+	case e.writer != nil && e.Format == "arrow":
+		return errors.New("the schema has changed, and an Arrow stream has only one; run again with --cursor to go on, or follow with --format ndjson")
+	}
+	if err := e.closeWriter(); err != nil {
+		return err
+	}
+	writer, err := render.NewWriter(e.Format, e.rows, s)
+	if err == nil {
+		e.writer, e.schema = writer, s
+	}
+	return err
+}
+
+func (e *exporter) closeWriter() (err error) {
+	if e.writer != nil {
+		err, e.writer = e.writer.Close(), nil
+	}
+	return err
+}
+
+func syncIfRegular(file *os.File) error {
+	if file == nil {
+		return nil
+	}
+	if info, err := file.Stat(); err != nil || !info.Mode().IsRegular() {
+		return err
+	}
+	return file.Sync()
+}

@@ -1,0 +1,86 @@
+// Package deadletter stores and lists what could not be loaded.
+package deadletter
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"time"
+
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
+
+	"arrowfeed/internal/config"
+	"arrowfeed/internal/consumer/event"
+	"arrowfeed/internal/jet"
+)
+
+// Unrouted is the feed of events that reached no feed.
+const Unrouted = "_unrouted"
+
+const formatVersion = 1
+
+// Letter is one dead letter.
+type Letter struct {
+	Format int `json:"version"`
+	// ID is the same when a crash makes a worker send the letter again.
+	ID     string    `json:"id"`
+	Time   time.Time `json:"time"`
+	Feed   string    `json:"feed"`
+	Source string    `json:"source"`
+	Reason string    `json:"reason"`
+	// Object is absent when the event was malformed.
+	Object     event.Object `json:"object,omitzero"`
+	Load       string       `json:"load,omitempty"`
+	Generation int          `json:"generation,omitempty"`
+	// Event is the notification if it was JSON, and otherwise its text as a string.
+	Event json.RawMessage `json:"event"`
+	// EventClipped says that Event is a string with only the start of the notification.
+	EventClipped bool `json:"event_clipped,omitempty"`
+
+	Sequence uint64 `json:"-"`
+}
+
+// Box is the stream of dead letters.
+type Box struct {
+	Client jet.Client
+	config.DeadLetters
+}
+
+// Send stores a letter about an event.
+func (b Box) Send(ctx context.Context, letter Letter, body []byte) error {
+	// JSON escapes can make text six times as long.
+	room := int(b.Client.JS.Conn().MaxPayload() / 16)
+	letter.Format, letter.Time, letter.Event = formatVersion, time.Now().UTC(), body
+	letter.Reason = letter.Reason[:min(len(letter.Reason), room)]
+	var err error
+	if letter.EventClipped = len(body) > room; letter.EventClipped || !json.Valid(body) {
+		if letter.Event, err = json.Marshal(string(body[:min(len(body), room)])); err != nil {
+			return err
+		}
+	}
+	msg := nats.NewMsg(b.Prefix + "." + letter.Feed)
+	msg.Header.Set(jetstream.MsgIDHeader, letter.ID)
+	if msg.Data, err = json.Marshal(letter); err != nil {
+		return err
+	}
+	_, err = b.Client.Publish(ctx, b.Stream, msg)
+	return err
+}
+
+// List returns every letter, oldest first.
+func (b Box) List(ctx context.Context) ([]Letter, error) {
+	var letters []Letter
+	for message, err := range b.Client.Scan(ctx, jet.Range{Stream: b.Stream, Subject: b.Prefix + ".*", Window: 200}) {
+		if err != nil {
+			return nil, err
+		}
+		letter := Letter{Sequence: message.Sequence}
+		if json.Unmarshal(message.Data, &letter) != nil || letter.Format != formatVersion {
+			return nil, fmt.Errorf("message %d of the stream %s is not a dead letter of version %d; upgrade this build, or remove the message",
+				message.Sequence, b.Stream, formatVersion)
+		}
+		letters = append(letters, letter)
+	}
+	return letters, nil
+}

@@ -1,0 +1,112 @@
+package csv
+
+import (
+	"bytes"
+	"encoding/binary"
+	"slices"
+
+	"arrowfeed/internal/parse/cells"
+	"arrowfeed/internal/parse/convert/simd"
+)
+
+// takeIndexed adds the records from the block's position to the end of the line
+// that holds limit-1, and reports whether it met nothing irregular.
+func (s *Source) takeIndexed(b *block, limit int) (regular bool) {
+	to := limit + bytes.IndexByte(b.data[limit-1:min(len(b.data), limit+footerBytes)], s.Newline)
+	if to = max(to, limit); s.Newline == '\r' && to < len(b.data) && b.data[to] == '\n' {
+		to--
+	}
+	if b.rows > 0 {
+		b.spread()
+	}
+	b.index = slices.Grow(b.index[:0], 1+to-b.at+simd.ScanSlack)
+	b.index = append(b.index, uint32(b.at-1))
+	found := simd.Scan(b.data[:cap(b.data)], b.at, to, &s.marks, b.index[1:cap(b.index)])
+	b.index = b.index[:1+found.Separators]
+	s.marks.Dense = found.Separators*16 > found.Stop-b.at
+	if s.Newline == '\r' && found.Stop < len(b.data) && b.data[found.Stop] == '\n' && int(b.index[found.Separators]) == found.Stop-1 && found.Separators > 0 && b.data[found.Stop-1] == '\r' {
+		b.index, found.Records, found.Lines = b.index[:found.Separators], found.Records-1, found.Lines-1 // that was half a CRLF
+	}
+	regular = found.Stop == to
+	if b.rows == 0 && !b.paired && s.Margin == 0 && to-b.at <= s.MaxRecordBytes && s.takeUniform(b, found) {
+		return regular
+	}
+	return s.takeOneByOne(b, found.Lines != found.Records) && regular
+}
+
+// takeUniform uses the index as the block's bounds, if every record in it is an ordinary row.
+func (s *Source) takeUniform(b *block, found simd.Scanned) bool {
+	width, index, data := b.stride, b.index, b.data
+	rows := found.Records
+	if rows == 0 || rows*width >= len(index) || rows*width > cells.MaxCells {
+		return false
+	}
+	var crlf bool
+	headerStart, headerMask := s.headerWord()
+	for at := 0; at < rows*width; at += width {
+		start, end := index[at]+1, index[at+width]
+		if data[end] != s.Newline {
+			return false
+		}
+		crlf = crlf || data[end-1] == '\r'
+		if s.Spare > 0 && len(bytes.TrimRight(data[index[at+b.width]:end], "\r")) != s.Spare {
+			return false
+		}
+		if head := binary.LittleEndian.Uint64(data[start : start+8]); (s.suspects[byte(head)] || head&headerMask == headerStart) && !s.isOrdinary(data[start:end]) {
+			return false
+		}
+	}
+	b.index, b.rows, b.crlf, b.multiline = index[:rows*width+1], rows, crlf && s.Spare == 0, found.Lines != rows
+	end := int(index[rows*width]) + 1
+	if s.line += int64(rows); b.multiline {
+		s.line += int64(found.Lines - rows - bytes.Count(data[end:max(end, found.Stop)], []byte{s.Newline}))
+	}
+	b.at = end
+	return true
+}
+
+// headerWord is the header's first eight bytes, and a mask of those that it has. Nothing matches if there is none.
+func (s *Source) headerWord() (start, mask uint64) {
+	if s.Header == nil {
+		return 1, 0
+	}
+	var first [8]byte
+	length := copy(first[:], s.Header)
+	return binary.LittleEndian.Uint64(first[:]), 1<<(8*length) - 1
+}
+
+func (s *Source) isOrdinary(line []byte) bool {
+	line = bytes.TrimRight(line, "\r")
+	return !s.isBlank(line) && !s.isComment(line) && !s.isHeader(line)
+}
+
+// takeOneByOne walks the index, and stops at a record that the Splitter must see.
+func (s *Source) takeOneByOne(b *block, multiline bool) (regular bool) {
+	b.paired = true
+	index, data, record := b.index, b.data, &s.splitter.Record
+	for first, last := 0, 1; last < len(index) && !b.full() && !b.oversize; last++ {
+		end := int(index[last])
+		if data[end] != s.Newline {
+			continue
+		}
+		*record = Record{Fields: record.Fields[:0], Start: b.at, Stop: end, End: end + 1, Lines: 1}
+		for record.Stop > b.at && data[record.Stop-1] == '\r' {
+			record.Stop--
+		}
+		if multiline {
+			record.Lines += bytes.Count(data[b.at:end], []byte{s.Newline})
+		}
+		if record.Lines > 1 && (last-first != s.Margin+b.stride || s.isComment(data[b.at:end])) {
+			b.disputed = true
+			return false
+		}
+		if !s.takeComment(b) {
+			for i := first; i < last; i++ {
+				record.Fields = append(record.Fields, Field{Start: int(index[i] + 1), End: min(int(index[i+1]), record.Stop)})
+			}
+			s.place(b, record)
+		}
+		first = last
+	}
+	return true
+}

@@ -1,0 +1,212 @@
+// Package json finds the records and cells of JSON: lines, sequences, arrays,
+// and arrays inside a document. Values go from the text to columns of offsets,
+// with nothing built for a record.
+package json
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"arrowfeed/internal/parse/cells"
+	"arrowfeed/internal/parse/input"
+	"arrowfeed/internal/parse/report"
+	"arrowfeed/internal/parse/settings"
+)
+
+// Source is a cells.Source for JSON.
+type Source struct {
+	parser
+	outline
+	walker
+	settings settings.Parser
+	limits   settings.Limits
+	stream   *input.Stream
+	sizes    cells.Sizes
+
+	root *node
+	// opener is the first byte of a record: { or [, or 0 for records that are single values.
+	opener  byte
+	started bool // the first record has shown that
+	sampled bool
+	// line and column are those of the window's first byte.
+	line, column int64
+}
+
+// NewSource reads JSON from a stream that is at its start.
+func NewSource(stream *input.Stream, s settings.Parser, sizes cells.Sizes) (*Source, error) {
+	head, err := stream.Peek(cells.SampleBytes)
+	if err != nil {
+		return nil, err
+	}
+	src := &Source{settings: s, limits: s.WithDefaults(), stream: stream, sizes: sizes, line: 1, column: 1}
+	src.maxDepth, src.maxColumns = src.limits.MaxDepth, src.limits.MaxColumns
+	src.outline, src.root = outlineOf(head, stream.EOF(), s.RecordsPath.Strings(), src.maxDepth), src.newNode("")
+	return src, nil
+}
+
+// RecordsPath is the keys that lead to the records, as set or detected.
+func (s *Source) RecordsPath() []string { return s.path }
+
+// Read implements cells.Source.
+func (s *Source) Read(out *cells.Block) (err error) {
+	b, size := blocks.For(out), cmp.Or(s.sizes.Block, cells.BlockBytes)
+	if s.inSample = !s.sampled; s.inSample {
+		size = cmp.Or(s.sizes.Sample, cells.SampleBytes)
+	}
+	if b.data, err = s.stream.Window(b.data, size+size/64); err != nil {
+		return err
+	}
+	b.reset(s)
+	at, err := s.fill(b, cells.Pad+size)
+	if err != nil {
+		return err
+	}
+	if s.inSample {
+		s.reviewMaps(s.root, len(b.starts))
+	}
+	s.sampled, out.Last = true, s.stream.EOF() && at == len(b.data) && s.atTop()
+	s.line, s.column = s.position(b, at)
+	s.stream.Keep(b.data[at:], s.line)
+	if out.Last && s.path != nil && !s.found && s.documents > 0 {
+		return s.missingPath()
+	}
+	return b.export(s, out)
+}
+
+// fill reads the records that start before a position, and returns where it stopped.
+func (s *Source) fill(b *block, target int) (at int, err error) {
+	at = cells.Pad
+	for grown := true; ; {
+		if grown {
+			clear(b.data[len(b.data) : len(b.data)+cells.Pad])
+			s.setText(b.data[:len(b.data)+cells.Pad])
+		}
+		var wrong int
+		if at, wrong = s.steps(b, at, target); s.passed != withinLimits {
+			return at, s.limitError(b, at)
+		}
+		switch starved := wrong >= len(b.data) && !s.stream.EOF(); {
+		case wrong < 0:
+			return at, nil
+		case min(wrong, len(b.data))-at > s.limits.MaxRecordBytes:
+			return at, s.tooLong(b, at)
+		case !starved && !s.lines:
+			return at, s.syntaxError(b, wrong)
+		case !starved && (s.stream.EOF() || bytes.IndexByte(b.data[at:], '\n') >= 0):
+			at, grown = s.rescueLine(b, at, wrong), false
+			continue
+		case len(b.data)-at > s.limits.MaxRecordBytes:
+			return at, s.tooLong(b, at)
+		case s.sampled && at > cells.Pad:
+			return at, nil
+		}
+		if b.data, err = s.stream.Extend(b.data, 2*len(b.data)); err != nil {
+			return at, err
+		}
+		grown = true
+	}
+}
+
+// steps goes on until the block is full, or until the step at `at` goes wrong at a position. wrong is -1 otherwise.
+func (s *Source) steps(b *block, from, target int) (at, wrong int) {
+	for at = from; s.passed == withinLimits; {
+		at = skipSpace(s.data, at)
+		if at >= target || len(b.starts)*s.nodes > cells.MaxCells || s.padded > cells.MaxCells || at == len(b.data) && s.stream.EOF() && s.atTop() {
+			break
+		}
+		end := s.step(b, at)
+		if end < 0 {
+			return at, ^end
+		}
+		if end-at > s.limits.MaxRecordBytes {
+			return at, end
+		}
+		if s.passed == withinLimits {
+			at = end
+		}
+	}
+	return at, -1
+}
+
+func (s *Source) position(b *block, at int) (line, column int64) {
+	before := b.data[cells.Pad:at]
+	line, column = s.line+int64(bytes.Count(before, []byte("\n"))), s.column
+	if last := bytes.LastIndexByte(before, '\n'); last >= 0 {
+		before, column = before[last+1:], 1
+	}
+	return line, column + int64(len(before))
+}
+
+func (s *Source) syntaxError(b *block, at int) error {
+	line, column := s.position(b, min(at, len(b.data)))
+	if at >= len(b.data) {
+		return &report.Error{Line: line, Cause: fmt.Sprintf("the JSON is truncated: it ends at column %d, in the middle of a value", column), Cure: "upload the whole file again"}
+	}
+	before := bytes.ToValidUTF8(b.data[max(cells.Pad, at-30):at], nil)
+	return &report.Error{
+		Line:  line,
+		Cause: fmt.Sprintf("the JSON is not valid at column %d: %s cannot come after %s", column, describeByte(b.data, at), report.Excerpt(string(before))),
+		Cure:  "correct the file (JSON has no comments, single quotes or trailing commas), or set `format` if it is not JSON",
+	}
+}
+
+func (s *Source) tooLong(b *block, at int) error {
+	line, _ := s.position(b, at)
+	return &report.Error{
+		Line: line, Cause: fmt.Sprintf("the value that starts here is longer than %d bytes", s.limits.MaxRecordBytes),
+		Cure: "set `records_path` if the records are inside it, or raise `max_record_bytes`",
+	}
+}
+
+func (s *Source) limitError(b *block, at int) error {
+	e := &report.Error{Cause: "the record has too many objects with too many different keys to make columns of", Cure: "set `records_path` if the records are inside it"}
+	switch e.Line, _ = s.position(b, at); s.passed {
+	case depthLimit:
+		e.Cause, e.Cure = fmt.Sprintf("the JSON is nested more than %d deep", s.maxDepth), "raise `max_depth` if the file is genuine"
+	case columnLimit:
+		e.Cause, e.Cure = fmt.Sprintf("the records have more than %d different keys", s.maxColumns), "set `records_path` if the records are further in, or raise `max_columns`"
+	}
+	return e
+}
+
+// rescueLine makes a row of nulls for a line that does not parse, and returns its end.
+func (s *Source) rescueLine(b *block, at, wrong int) int {
+	line, _, _ := bytes.Cut(b.data[at:], []byte("\n"))
+	reason := "the line is not valid JSON: it is cut short"
+	if wrong < at+len(bytes.TrimSpace(line)) {
+		reason = fmt.Sprintf("the line is not valid JSON: %s cannot be character %d", describeByte(b.data, wrong), 1+utf8.RuneCount(b.data[at:wrong]))
+	}
+	b.addRow(at, cells.Issue{Reason: reason, Raw: string(bytes.TrimRight(line, "\r")), Broken: true})
+	return at + len(line)
+}
+
+// reviewMaps finds the objects of the sample whose keys are data.
+func (s *Source) reviewMaps(n *node, count int) {
+	if n != s.root && n.isMap(count) {
+		s.maps = append(s.maps, n.name)
+		n.keepAsText()
+	}
+	n.sampled = len(n.members)
+	for _, member := range n.members {
+		s.reviewMaps(member, member.cellCount())
+	}
+}
+
+// Notices implements cells.Source.
+func (s *Source) Notices() (notices []string) {
+	if len(s.left) > 0 || s.path != nil && s.settings.RecordsPath == nil {
+		notice := fmt.Sprintf("the records are those under %s (set `records_path` to choose others)", report.Excerpt(strings.Join(s.path, ".")))
+		if len(s.left) > 0 {
+			notice += "; these keys beside them were left out: " + report.Names(s.left)
+		}
+		notices = append(notices, notice)
+	}
+	if s.maps != nil {
+		notices = append(notices, "objects whose keys keep changing were kept as JSON text, in "+report.Names(slices.Compact(slices.Clone(s.maps))))
+	}
+	return notices
+}

@@ -1,0 +1,121 @@
+package input
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"unicode/utf8"
+
+	"arrowfeed/internal/parse/cells"
+	"arrowfeed/internal/parse/convert/simd"
+	"arrowfeed/internal/parse/report"
+)
+
+// Stream hands out windows of text. A window is cells.Pad bytes of nothing and
+// then valid UTF-8, with room for twice cells.Pad after it. Its length depends
+// only on what was asked for, never on the sizes of reads.
+type Stream struct {
+	// Encoding is the label of what the text was decoded from.
+	Encoding string
+	// Newline ends a line, for the positions in errors.
+	Newline byte
+
+	src   io.Reader
+	kept  []byte // a window that was looked at and not used
+	split []byte // the start of a character that a window's end cut
+	line  int64  // of the start of kept
+	eof   bool
+}
+
+// NewStream reads src, which should be UTF-8.
+func NewStream(src io.Reader, encoding string) *Stream {
+	return &Stream{Encoding: encoding, Newline: '\n', src: src, line: 1, kept: make([]byte, cells.Pad)}
+}
+
+// EOF reports whether the last window reached the end of the text.
+func (s *Stream) EOF() bool { return s.eof }
+
+// Peek returns about the next size bytes, or more, without using them up.
+func (s *Stream) Peek(size int) (text []byte, err error) {
+	s.kept, err = s.Extend(s.kept, size)
+	return s.kept[cells.Pad:], err
+}
+
+// Window returns, in the memory of buf, what was kept and enough more to make about size bytes.
+func (s *Stream) Window(buf []byte, size int) ([]byte, error) {
+	buf = append(slices.Grow(buf[:0], len(s.kept)+2*cells.Pad), s.kept...)
+	s.kept = s.kept[:cells.Pad]
+	return s.Extend(buf, size)
+}
+
+// Keep puts back the end of a window, which starts on a line, for the next one.
+func (s *Stream) Keep(rest []byte, line int64) {
+	s.kept, s.line = append(s.kept[:cells.Pad], rest...), line
+}
+
+// Extend makes the last window longer.
+func (s *Stream) Extend(window []byte, size int) ([]byte, error) {
+	length, start := cells.Pad+size, len(window)
+	if s.eof || start >= length {
+		return window, nil
+	}
+	window, s.split = append(window, s.split...), s.split[:0]
+	var err error
+	for len(window) < length && err == nil {
+		// Growing in steps keeps a small file small.
+		step := min(length, max(cap(window)-2*cells.Pad, 8*len(window), 8<<10))
+		window, err = readUpTo(s.src, slices.Grow(window, step-len(window)+2*cells.Pad), step)
+	}
+	if window = slices.Grow(window, 2*cells.Pad); len(window) >= length {
+		err = nil // some readers end with their last bytes and some after; all say so again next time
+	}
+	if s.eof = err == io.EOF; err != nil && !s.eof {
+		if bad, ok := errors.AsType[*report.Error](err); ok {
+			return window, &report.Error{Line: s.lineAt(window), Cause: bad.Cause, Cure: bad.Cure}
+		}
+		return window, fmt.Errorf("reading the file: %w", err)
+	}
+	for i := len(window) - 1; !s.eof && i >= max(start, len(window)-utf8.UTFMax); i-- {
+		if utf8.RuneStart(window[i]) {
+			if !utf8.FullRune(window[i:]) {
+				window, s.split = window[:i], append(s.split, window[i:]...)
+			}
+			break
+		}
+	}
+	if !simd.ValidUTF8(window, start) {
+		return window, s.invalid(window, start)
+	}
+	return window, nil
+}
+
+func (s *Stream) lineAt(before []byte) int64 {
+	count := bytes.Count(before[cells.Pad:], []byte{s.Newline})
+	if count == 0 {
+		count = bytes.Count(before[cells.Pad:], []byte{'\r'})
+	}
+	return s.line + int64(count)
+}
+
+func (s *Stream) invalid(window []byte, at int) error {
+	for {
+		r, size := utf8.DecodeRune(window[at:])
+		if r == utf8.RuneError && size <= 1 {
+			break
+		}
+		at += size
+	}
+	if s.eof && !utf8.FullRune(window[at:]) && len(window)-at > 1 {
+		return &report.Error{Line: s.lineAt(window[:at]), Cause: "the file is truncated in the middle of a character", Cure: "upload the whole file again, or set `encoding` if it is not " + s.Encoding}
+	}
+	const context = 24
+	before := window[max(cells.Pad, at-context):at]
+	before = bytes.ToValidUTF8(before[bytes.LastIndexAny(before, "\r\n")+1:], nil)
+	return &report.Error{
+		Line:  s.lineAt(window[:at]),
+		Cause: fmt.Sprintf("the file is not %s text after %s", s.Encoding, report.Excerpt(string(before))),
+		Cure:  "set `encoding` to the file's own, such as windows-1252 for an export from Windows in a Western language",
+	}
+}

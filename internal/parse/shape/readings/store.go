@@ -1,0 +1,66 @@
+package readings
+
+import (
+	"encoding/binary"
+
+	"arrowfeed/internal/parse/cells"
+	"arrowfeed/internal/parse/convert/column"
+)
+
+const (
+	chunkBytes = 1 << 16
+	pageCells  = 256
+)
+
+// store holds cells with their lines, in chunks so that growing copies nothing.
+type store struct {
+	chunks [][]byte
+	size   int64
+}
+
+// add returns the cell's address, which is never 0: its chunk, and its offset in that.
+func (s *store) add(line int64, cell []byte) uint32 {
+	const header = 2 * binary.MaxVarintLen64
+	last := len(s.chunks) - 1
+	if last < 0 || len(s.chunks[last])+header+len(cell) > chunkBytes {
+		s.chunks, last = append(s.chunks, make([]byte, 1, max(chunkBytes, header+len(cell)))), last+1
+		s.size += int64(cap(s.chunks[last]))
+	}
+	chunk := s.chunks[last]
+	s.chunks[last] = append(binary.AppendUvarint(binary.AppendUvarint(chunk, uint64(len(cell))), uint64(line)), cell...)
+	return uint32(last*chunkBytes + len(chunk))
+}
+
+// gathered is a column of the points.
+type gathered struct {
+	column.Declaration
+	name  string
+	isKey bool
+	// pages have the address of each point's cell, or 0.
+	pages   []*[pageCells]uint32
+	builder cells.Builder
+}
+
+func (g *gathered) set(s *store, id int32, line int64, cell []byte) {
+	page := int(id) / pageCells
+	for ; len(g.pages) <= page; s.size += 8 {
+		g.pages = append(g.pages, nil)
+	}
+	if g.pages[page] == nil {
+		g.pages[page], s.size = new([pageCells]uint32), s.size+4*pageCells
+	}
+	g.pages[page][id%pageCells] = s.add(line, cell)
+}
+
+// get returns nil for a point that has no such cell.
+func (g *gathered) get(s *store, id int32) (cell []byte, line int64) {
+	page := int(id) / pageCells
+	if page >= len(g.pages) || g.pages[page] == nil || g.pages[page][id%pageCells] == 0 {
+		return nil, 0
+	}
+	address := g.pages[page][id%pageCells]
+	data := s.chunks[address/chunkBytes][address%chunkBytes:]
+	length, first := binary.Uvarint(data)
+	number, second := binary.Uvarint(data[first:])
+	return data[first+second:][:length], int64(number)
+}

@@ -1,0 +1,275 @@
+package readings
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+
+	"arrowfeed/internal/parse/cells"
+	"arrowfeed/internal/parse/convert/column"
+	"arrowfeed/internal/parse/convert/simd"
+	"arrowfeed/internal/parse/report"
+	"arrowfeed/internal/parse/shape/table"
+	"arrowfeed/internal/schema"
+	"arrowfeed/internal/schema/rescue"
+)
+
+const (
+	// mostHeld bounds the rows that wait with one that is in a repeated hour.
+	mostHeld = 32 << 20
+	// mostSeries bounds the instruments of a file, times their variables where a row is one value.
+	mostSeries = 1 << 18
+)
+
+// timeline converts a view, and follows its timestamps: it resolves the hour
+// that is repeated in autumn, and notes rows that repeat or go against the order.
+type timeline struct {
+	*table.Batch
+	view   *view
+	blocks *cells.Blocks
+	first  *cells.Block // the view of the sample, until it is converted
+	tally  *rescue.Tally
+	order  int
+	// KeepWritten adds each timestamp as written to the origins.
+	KeepWritten bool
+
+	names   interner
+	key     []byte
+	ids     []int32 // of the rows of a block
+	series  []series
+	history history
+	waiting map[int32]bool // the series that have a fold
+	// rescues wait for the end of a step, since a row in a fold may yet be resolved.
+	rescues map[int]*rescue.Row
+
+	against, repeats report.Lines
+	stamped          bool // some row has had a timestamp
+	firstUnstamped   report.Line
+}
+
+func newTimeline(v *view, blocks *cells.Blocks, tally *rescue.Tally) (*timeline, error) {
+	sample, err := v.show(blocks.Sample())
+	if err != nil {
+		return nil, err
+	}
+	return &timeline{
+		Batch: table.NewBatch(column.NewTable(sample, v.declarations, v.rules), v.rules),
+		view:  v, blocks: blocks, first: sample, tally: tally, order: map[string]int{oldestFirst: 1, newestFirst: -1}[v.Timestamp.Order],
+		waiting: map[int32]bool{}, rescues: map[int]*rescue.Row{},
+	}, nil
+}
+
+func (t *timeline) stamps() *column.Column { return t.Columns.Reading(timestampAt) }
+
+// advance converts blocks until no row waits on a later one, and returns the rows to rescue, in order.
+func (t *timeline) advance() (rescues []*rescue.Row, err error) {
+	if t.first != nil {
+		if err := t.Columns.Undecidable(); err != nil {
+			return nil, err
+		}
+	}
+	var last bool
+	for start := t.Bytes(); ; {
+		if last, err = t.convert(); err != nil {
+			return nil, err
+		}
+		if len(t.waiting) == 0 || last || t.Bytes()-start > mostHeld {
+			break
+		}
+	}
+	for _, id := range slices.Sorted(maps.Keys(t.waiting)) {
+		t.resolve(id, nil)
+	}
+	for _, position := range slices.Sorted(maps.Keys(t.rescues)) {
+		if row := t.rescues[position]; len(row.Misfits)+len(row.Reasons) > 0 {
+			rescues = append(rescues, row)
+		}
+	}
+	if clear(t.rescues); !last {
+		return rescues, nil
+	}
+	if !t.stamped && t.firstUnstamped.Number > 0 {
+		return nil, &report.Error{
+			Line:  t.firstUnstamped.Number,
+			Cause: fmt.Sprintf("no row has a timestamp that can be read; the first is %s", report.Excerpt(t.firstUnstamped.Text)),
+			Cure:  "set `readings.timestamp.columns` and `readings.timestamp.format`",
+		}
+	}
+	return rescues, io.EOF
+}
+
+func (t *timeline) convert() (last bool, err error) {
+	in, err := t.blocks.Next()
+	if err != nil {
+		return false, err
+	}
+	block := t.first
+	if t.first = nil; block == nil {
+		if block, err = t.view.show(in); err != nil {
+			return false, err
+		}
+	}
+	base := t.Columns.Len()
+	if err := t.Columns.AppendRows(block); err != nil {
+		return false, err
+	}
+	for row := range rescue.Rows(block, t.Columns.Misfits) {
+		kept := *row
+		kept.Position, kept.Misfits, kept.Reasons = base+row.Position, slices.Clone(row.Misfits), slices.Clone(row.Reasons)
+		t.rescues[kept.Position] = &kept
+	}
+	for row := 0; t.Origins != nil && row < block.Rows; row++ {
+		origin := table.Origin{Line: block.Line(row)}
+		if t.KeepWritten {
+			text, _, _ := t.view.rules.Value(&block.Columns[timestampAt].Column, row)
+			origin.Written = string(text)
+		}
+		t.Origins = append(t.Origins, origin)
+	}
+	t.tally.Records += int64(block.Rows)
+	return block.Last, t.follow(block, base)
+}
+
+// identify finds the series of each row. A loop of its own lets the lookups overlap.
+func (t *timeline) identify(base, rows int) {
+	instruments, oneSeries := t.Columns.Reading(instrumentAt), t.view.instrument == none && !t.view.perVariable
+	t.ids = slices.Grow(t.ids[:0], rows)[:rows]
+	for row := range t.ids {
+		switch key := instruments.Text(base + row); {
+		case oneSeries && row > 0:
+			t.ids[row] = t.ids[0]
+		case len(key) == 0:
+			t.ids[row] = none
+		case t.view.perVariable:
+			t.key = append(append(append(t.key[:0], key...), 0), t.Columns.Reading(variableAt).Text(base+row)...)
+			t.ids[row] = t.names.id(t.key)
+		default:
+			t.ids[row] = t.names.id(key)
+		}
+	}
+	t.series = append(t.series, make([]series, len(t.names.names)-len(t.series))...)
+}
+
+func (t *timeline) follow(block *cells.Block, base int) error {
+	values, valid := t.stamps().Values()
+	nanos := t.stamps().Field().Type.Nanos
+	if t.identify(base, block.Rows); len(t.series) > mostSeries {
+		return &report.Error{Line: block.Line(0), Cause: fmt.Sprintf("the file has more than %d instruments or variables", mostSeries), Cure: "check that `instrument` and `name_column` name the right columns"}
+	}
+	for row, id := range t.ids {
+		position := base + row
+		if id == none {
+			t.rescueAt(block, base, row).addReason("the row has no instrument")
+			t.stamped = t.stamped || valid[position] == simd.Valid
+			continue
+		}
+		if valid[position] != simd.Valid {
+			t.unstamped(block, base, row, id)
+			continue
+		}
+		at := values[position]
+		if t.stamped = true; nanos {
+			at /= 1000
+		}
+		s := &t.series[id]
+		if s.fold != nil {
+			t.resolve(id, new(at))
+		}
+		if repeat, direction := t.history.follow(s, at); repeat || direction*t.order < 0 {
+			t.diagnose(repeat, direction, block.Line(row))
+		}
+	}
+	return nil
+}
+
+func (t *timeline) diagnose(repeat bool, direction int, line int64) {
+	if repeat && len(t.view.keys) == 0 {
+		t.repeats.Add(line)
+	}
+	if direction*t.order < 0 {
+		t.against.Add(line)
+	}
+}
+
+type rescued struct{ *rescue.Row }
+
+func (r rescued) addReason(reason string) { r.Reasons = append(r.Reasons, reason) }
+
+func (t *timeline) rescueAt(block *cells.Block, base, row int) rescued {
+	if t.rescues[base+row] == nil {
+		t.rescues[base+row] = &rescue.Row{Position: base + row, Entry: rescue.Entry{Line: block.Line(row)}}
+	}
+	return rescued{t.rescues[base+row]}
+}
+
+func isRepeated(m rescue.Misfit) bool { return m.Reason == column.RepeatedTime }
+
+func (t *timeline) unstamped(block *cells.Block, base, row int, id int32) {
+	entry, name := t.rescueAt(block, base, row), t.stamps().Field().Name
+	at := slices.IndexFunc(entry.Misfits, func(m rescue.Misfit) bool { return m.Column == name })
+	text, _, _ := t.view.rules.Value(&block.Columns[timestampAt].Column, row)
+	if t.firstUnstamped.Number == 0 {
+		t.firstUnstamped = report.Line{Number: entry.Line, Text: string(text)}
+	}
+	switch {
+	case at < 0:
+		entry.addReason("the row has no timestamp")
+	case entry.Misfits[at].Reason == column.SkippedTime:
+		t.stamped = true
+	case isRepeated(entry.Misfits[at]):
+		m, _ := t.stamps().ReadTime(bytes.Clone(text))
+		folded, span := foldedRow{base + row, entry.Line, m.Seconds, m.Nanos}, t.stamps().SpanAt(m.Seconds)
+		s := &t.series[id]
+		if s.fold != nil && s.fold.span.From != span.From {
+			t.resolve(id, new(folded.at(span.Offsets[0])))
+		}
+		if s.fold == nil {
+			s.fold, t.waiting[id] = &fold{span: span}, true
+		}
+		t.stamped, s.fold.rows = true, append(s.fold.rows, folded)
+	}
+}
+
+// resolve gives a series' waiting rows their instants, or leaves them rescued.
+func (t *timeline) resolve(id int32, next *instant) {
+	s := &t.series[id]
+	turn, offset, second, decided := s.passes(t.order, next)
+	values, valid := t.stamps().Values()
+	perSecond, name := column.PerSecond(t.stamps().Field().Type), t.stamps().Field().Name
+	for i, row := range s.fold.rows {
+		if i == turn {
+			offset = second
+		}
+		if !decided || row.nanos%(1e9/perSecond) != 0 {
+			continue
+		}
+		values[row.position], valid[row.position] = (row.seconds-offset)*perSecond+row.nanos/(1e9/perSecond), simd.Valid
+		entry := t.rescues[row.position]
+		entry.Misfits = slices.DeleteFunc(entry.Misfits, func(m rescue.Misfit) bool { return m.Column == name })
+		repeat, direction := t.history.follow(s, row.at(offset))
+		t.diagnose(repeat, direction, row.line)
+	}
+	s.fold = nil
+	delete(t.waiting, id)
+}
+
+func (t *timeline) notices() (notices []string) {
+	if stamps := t.stamps().Field().Type; stamps.Kind == schema.Timestamp && !stamps.UTC {
+		notices = append(notices, "the timestamps have no offset and no `timezone` is set, so they have no zone; set `timezone` to make them instants")
+	}
+	if t.view.guessedTimestamp {
+		notices = append(notices, "several columns have dates or times, and the timestamp was taken from "+report.Names(t.view.namesOf(t.view.timestamp...))+"; set `readings.timestamp.columns` to choose")
+	}
+	if t.against.Count > 0 {
+		notices = append(notices, fmt.Sprintf("rows against the order %s were kept (count: %d), on %s", t.view.Timestamp.Order, t.against.Count, t.against))
+	}
+	if t.repeats.Count > 0 {
+		notices = append(notices, fmt.Sprintf("rows with repeated timestamps were kept (count: %d), on %s", t.repeats.Count, t.repeats))
+	}
+	if names := t.view.leftOut(); names != nil {
+		notices = append(notices, "the long layout has no place for the columns "+report.Names(names)+", which were left out; with `emit: points`, `key_columns` keeps a column")
+	}
+	return notices
+}

@@ -1,0 +1,192 @@
+package readings
+
+import (
+	"math"
+	"strconv"
+
+	"arrowfeed/internal/parse/cells"
+	"arrowfeed/internal/parse/convert/column"
+	"arrowfeed/internal/parse/convert/simd"
+	"arrowfeed/internal/parse/convert/value"
+	"arrowfeed/internal/schema"
+)
+
+// unpivot shows a row for each value.
+type unpivot struct {
+	*view
+	catalog
+	// numbers read the cells of each of the file's columns, in its own spelling.
+	numbers  []*column.Column
+	builders [unitAt + 1]cells.Builder
+	lines    stretched
+	issues   []cells.Issue
+}
+
+const (
+	valueAt = variableAt + 1 + iota
+	textAt
+	unitAt
+)
+
+func (v *view) values() *unpivot {
+	u := &unpivot{view: v}
+	v.add("variable", column.Declaration{Type: textType})
+	v.add("value", column.Declaration{Type: &schema.Type{Kind: schema.Float}})
+	v.add("text", column.Declaration{Type: textType})
+	v.add("unit", column.Declaration{Type: textType})
+	v.fill, v.perVariable = u.fill, true
+	return u
+}
+
+// stretched gives the lines of rows that each stand for one of another block.
+type stretched struct {
+	cells.Memory
+	rows []int32
+}
+
+func (s *stretched) Line(row int) int64 { return s.Memory.Line(int(s.rows[row])) }
+
+func (u *unpivot) fill(in *cells.Block) error {
+	for i := range u.builders {
+		u.builders[i].Reset()
+	}
+	u.numbers = append(u.numbers, make([]*column.Column, len(in.Columns)-len(u.numbers))...)
+	u.lines, u.issues = stretched{in.Memory, u.lines.rows[:0]}, u.issues[:0]
+	stamps, instruments := u.out.Columns[timestampAt].Column, u.out.Columns[instrumentAt].Column
+	for row, issues := 0, in.Issues; row < in.Rows; row++ {
+		variables, damaged := u.variables, len(issues) > 0 && issues[0].Row == row
+		if u.long() {
+			name, _, _ := u.rules.Value(&in.Columns[u.name].Column, row)
+			variables = u.lookUp(u.mapping, in, name, damaged)
+		}
+		for i := range variables {
+			if damaged {
+				issue := issues[0]
+				issue.Row = len(u.lines.rows)
+				u.issues = append(u.issues, issue)
+			}
+			if variables[i].name == "" {
+				u.issues = append(u.issues, cells.Issue{Row: len(u.lines.rows), Reason: "the row has no variable's name"})
+			}
+			u.builders[timestampAt].Write(stamps.Raw(row))
+			u.builders[instrumentAt].Write(instruments.Raw(row))
+			u.writeValue(in, row, &variables[i], &instruments)
+			for b := range u.builders {
+				u.builders[b].End()
+			}
+			u.lines.rows = append(u.lines.rows, int32(row))
+		}
+		if damaged {
+			issues = issues[1:]
+		}
+	}
+	for i := range u.builders {
+		syntax := cells.Syntax{Quote: '"', Typed: true}
+		if i < variableAt {
+			syntax = u.out.Columns[i].Syntax
+		}
+		u.out.Columns[i].Column = u.builders[i].Column(syntax)
+	}
+	u.out.Rows, u.out.Issues, u.out.Memory = len(u.lines.rows), u.issues, &u.lines
+	return nil
+}
+
+func (u *unpivot) writeValue(in *cells.Block, row int, v *variable, instruments *cells.Column) {
+	quote := func(at int, text string) {
+		if text != "" {
+			u.scratch = append(u.scratch[:0], text...)
+			u.builders[at].WriteQuoted(u.scratch)
+		}
+	}
+	name := v.name
+	if u.PrefixVariables {
+		instrument, _, _ := u.rules.Value(instruments, row)
+		name = u.prefixed(string(instrument), name)
+	}
+	quote(variableAt, name)
+	quote(unitAt, v.Unit)
+	position := max(v.column, u.value)
+	from := &in.Columns[position].Column
+	if u.numbers[position] == nil {
+		u.numbers[position] = column.Survey(from, u.rules)
+	}
+	text, quoted, null := u.rules.Value(from, row)
+	wantsNumber := v.Type != nil && v.Type.IsNumber()
+	if null || v.Type != nil && !wantsNumber {
+		if !null {
+			u.builders[textAt].WriteQuoted(text)
+		}
+		return
+	}
+	switch n := u.numbers[position].AsNumber(text, quoted, from.Typed); {
+	case n != nil && (wantsNumber || !n.Identifier && (!quoted || !from.Typed)):
+		u.writeNumber(n, text)
+	case value.IsMarker(text) && (wantsNumber || u.numbers[position].Likely().IsNumber() || u.numbers[position].Field().Open):
+		u.builders[valueAt].WriteQuoted(text) // so that it is counted as a marker
+	case wantsNumber, from.Errors && !quoted && text[0] == '#':
+		u.builders[valueAt].WriteQuoted(text) // to be rescued
+	default:
+		u.builders[textAt].WriteQuoted(text)
+	}
+}
+
+// ambiguous lists the columns whose numbers went to `text` for having two readings.
+func (u *unpivot) ambiguous() (names []string) {
+	for c, numbers := range u.numbers {
+		if numbers != nil && numbers.Ambiguous() && numbers.Likely().IsNumber() {
+			names = append(names, u.names[c])
+		}
+	}
+	return names
+}
+
+// writeNumber keeps the text too when float64 cannot hold the number as written.
+func (u *unpivot) writeNumber(n *value.Number, text []byte) {
+	if len(n.Plain) <= simd.ExactDigits && !n.Scientific {
+		u.builders[valueAt].Write(n.Plain)
+		return
+	}
+	f, _ := strconv.ParseFloat(string(n.Plain), 64) // out of range is tested below
+	if !math.IsInf(f, 0) {
+		u.scratch = strconv.AppendFloat(u.scratch[:0], f, 'e', -1, 64)
+		u.builders[valueAt].Write(u.scratch)
+	}
+	if math.IsInf(f, 0) || !n.HeldBy(f) {
+		u.builders[textAt].WriteQuoted(text)
+	}
+}
+
+// catalog finds the variables of the long layout by the names that rows give.
+type catalog struct {
+	written interner
+	// entries has the variables that each written name stands for: none, if the settings list others.
+	entries  [][]variable
+	unlisted []string
+}
+
+// lookUp returns a name's variables. A row with no name, or one that is damaged, is never left out.
+func (c *catalog) lookUp(m *mapping, in *cells.Block, name []byte, damaged bool) []variable {
+	const mostRemembered = 1 << 16
+	if len(c.entries) == mostRemembered {
+		c.written, c.entries = interner{}, nil
+	}
+	id := int(c.written.id(name))
+	if id == len(c.entries) {
+		var found []variable
+		for _, v := range m.variables {
+			if v.source == string(name) {
+				found = append(found, v)
+			}
+		}
+		if m.Variables == nil || len(name) == 0 {
+			found = []variable{m.unlistedVariable(in, name)}
+		} else if found == nil && len(c.unlisted) < mostRemembered {
+			c.unlisted = append(c.unlisted, string(name))
+		}
+		c.entries = append(c.entries, found)
+	}
+	if damaged && c.entries[id] == nil {
+		return []variable{m.unlistedVariable(in, name)}
+	}
+	return c.entries[id]
+}
