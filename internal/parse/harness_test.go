@@ -19,6 +19,7 @@ import (
 	"arrowfeed/internal/parse/report"
 	"arrowfeed/internal/parse/settings"
 	"arrowfeed/internal/schema"
+	"arrowfeed/internal/schema/celltext"
 	"arrowfeed/internal/schema/conform"
 )
 
@@ -123,7 +124,7 @@ func (o *outcome) addRows(t testing.TB, batches []arrow.Record) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		cells, object := render.Cells(batch), render.Objects(batch.Schema().Fields(), batch.Columns())
+		cells, object := render.Cells(batch), celltext.Objects(batch.Schema().Fields(), batch.Columns())
 		for row := range int(batch.NumRows()) {
 			texts := cells(row)
 			if texts[len(texts)-1] == render.Null {

@@ -13,6 +13,7 @@ import (
 	"arrowfeed/internal/parse"
 	"arrowfeed/internal/parse/settings"
 	"arrowfeed/internal/parse/shape/table"
+	"arrowfeed/internal/schema/celltext"
 )
 
 // View is what a preview shows.
@@ -52,7 +53,7 @@ func Read(src io.Reader, options parse.Options, rows int) (view *View, err error
 	case err != nil:
 		view.Error = err.Error()
 	default:
-		object, cells := render.Objects(batch.Schema().Fields(), batch.Columns()), render.Cells(batch)
+		object, cells := celltext.Objects(batch.Schema().Fields(), batch.Columns()), render.Cells(batch)
 		for i, origin := range r.Origins()[:min(rows, int(batch.NumRows()))] {
 			view.Rows = append(view.Rows, Row{origin.Line, origin.Written, object(nil, i), append([]string(nil), cells(i)...)})
 		}

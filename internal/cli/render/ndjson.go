@@ -3,6 +3,8 @@ package render
 import (
 	"io"
 
+	"arrowfeed/internal/schema/celltext"
+
 	"github.com/apache/arrow/go/v17/arrow"
 )
 
@@ -14,7 +16,7 @@ type ndjsonWriter struct {
 }
 
 func (n *ndjsonWriter) Write(batch arrow.Record) error {
-	write, rows := Objects(batch.Schema().Fields(), batch.Columns()), int(batch.NumRows())
+	write, rows := celltext.Objects(batch.Schema().Fields(), batch.Columns()), int(batch.NumRows())
 	for row := range rows {
 		if n.pending = append(write(n.pending, row), '\n'); len(n.pending) < flushBytes && row < rows-1 {
 			continue

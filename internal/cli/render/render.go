@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"io"
 
+	"arrowfeed/internal/base/safetext"
+
 	"github.com/apache/arrow/go/v17/arrow"
 	"github.com/apache/arrow/go/v17/arrow/ipc"
-
-	"arrowfeed/internal/parse/report"
 )
 
 // Writer writes batches of one schema. It keeps no reference to a batch.
@@ -32,7 +32,7 @@ func NewWriter(format string, w io.Writer, s *arrow.Schema) (Writer, error) {
 }
 
 // Safe escapes what a terminal would act on.
-func Safe(text string) string { return report.Escape(text) }
+func Safe(text string) string { return safetext.Escape(text) }
 
 type arrowWriter struct {
 	*ipc.Writer

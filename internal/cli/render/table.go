@@ -7,6 +7,7 @@ import (
 	"github.com/mattn/go-runewidth"
 
 	"arrowfeed/internal/schema"
+	"arrowfeed/internal/schema/celltext"
 )
 
 // Null is how a table shows a cell with no value.
@@ -22,9 +23,9 @@ type tableWriter struct {
 
 // Cells returns the text of a batch's cells, safe for a terminal, a row at a call. The row is reused.
 func Cells(batch arrow.Record) func(row int) []string {
-	texts, cells := make([]Appender, batch.NumCols()), make([]string, batch.NumCols())
+	texts, cells := make([]celltext.Appender, batch.NumCols()), make([]string, batch.NumCols())
 	for c, column := range batch.Columns() {
-		texts[c] = Text(column)
+		texts[c] = celltext.Text(column)
 	}
 	var scratch []byte
 	return func(row int) []string {

@@ -7,8 +7,9 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"unicode"
 	"unicode/utf8"
+
+	"arrowfeed/internal/base/safetext"
 )
 
 // Report sums up a parse.
@@ -123,24 +124,5 @@ func Plain(text string) string {
 	if len(text) > longest {
 		text = strings.ToValidUTF8(text[:longest], "") + "…"
 	}
-	return Escape(text)
-}
-
-// Escape writes out the characters that a terminal would act on or hide.
-func Escape(text string) string {
-	isHidden := func(r rune) bool {
-		return unicode.IsControl(r) || unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp)
-	}
-	if !strings.ContainsFunc(text, isHidden) && utf8.ValidString(text) {
-		return text
-	}
-	var escaped strings.Builder
-	for _, r := range text {
-		if isHidden(r) {
-			escaped.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
-		} else {
-			escaped.WriteRune(r)
-		}
-	}
-	return escaped.String()
+	return safetext.Escape(text)
 }

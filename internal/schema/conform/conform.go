@@ -10,12 +10,12 @@ import (
 	"github.com/apache/arrow/go/v17/arrow/array"
 	"github.com/apache/arrow/go/v17/arrow/memory"
 
-	"arrowfeed/internal/cli/render"
 	"arrowfeed/internal/parse/cells"
 	"arrowfeed/internal/parse/convert/column"
 	"arrowfeed/internal/parse/convert/value"
 	"arrowfeed/internal/parse/settings"
 	"arrowfeed/internal/schema"
+	"arrowfeed/internal/schema/celltext"
 	"arrowfeed/internal/schema/rescue"
 )
 
@@ -75,7 +75,7 @@ func nulls(field schema.Field, rows int) arrow.ArrayData {
 }
 
 func allMisfit(a arrow.Array, name, reason string) (misfits []rescue.Misfit) {
-	text := render.Text(a)
+	text := celltext.Text(a)
 	for row := range a.Len() {
 		if a.IsValid(row) {
 			misfits = append(misfits, rescue.Misfit{Row: row, Column: name, Text: string(text(nil, row)), Reason: reason})
@@ -110,7 +110,7 @@ func convert(a arrow.Array, to schema.Field) (arrow.ArrayData, []rescue.Misfit, 
 	var written cells.Builder
 	var scratch []byte
 	written.Reset()
-	for row, text := 0, render.Text(a); row < a.Len(); row++ {
+	for row, text := 0, celltext.Text(a); row < a.Len(); row++ {
 		if a.IsValid(row) {
 			scratch = text(scratch[:0], row)
 			written.WriteQuoted(scratch)

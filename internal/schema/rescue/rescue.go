@@ -1,5 +1,5 @@
 // Package rescue keeps what does not fit a row's columns: it writes the
-// _rescued column, and decides when a file has too many broken rows.
+// _rescued column.
 package rescue
 
 import (

@@ -8,6 +8,7 @@ import (
 	"arrowfeed/internal/parse/cells"
 	"arrowfeed/internal/parse/convert/column"
 	"arrowfeed/internal/parse/shape/table"
+	"arrowfeed/internal/parse/shape/tally"
 	"arrowfeed/internal/schema"
 	"arrowfeed/internal/schema/rescue"
 )
@@ -55,7 +56,7 @@ func (p *pivot) Line(row int) int64 { return p.points[p.emitted+row].line }
 func (p *pivot) Release() {}
 
 // emit converts the next points, and returns those to rescue.
-func (p *pivot) emit() (rescues []*rescue.Row, err error) {
+func (p *pivot) emit() (rescues []*tally.Row, err error) {
 	const cellsAtOnce = 1 << 14
 	if p.emitted == 0 {
 		if err := cmp.Or(p.Columns.Undecidable(), p.out.Columns.Undecidable()); err != nil {
@@ -68,14 +69,14 @@ func (p *pivot) emit() (rescues []*rescue.Row, err error) {
 	if err := p.out.Columns.AppendRows(&p.block); err != nil {
 		return nil, err
 	}
-	for row := range rescue.Rows(&p.block, p.out.Columns.Misfits) {
+	for row := range tally.Rows(&p.block, p.out.Columns.Misfits) {
 		id := int32(p.emitted + row.Position)
 		p.trouble(id, p.lineOf(id, row)).Merge(row)
 	}
 	for i, at := range points {
 		if at.time != noTime {
 			if reason := p.out.Columns.Reading(timestampAt).SetTime(base+i, at.time, p.stamps().Field().Type); reason != "" {
-				p.trouble(int32(p.emitted+i), at.line).Merge(&rescue.Row{Entry: rescue.Entry{Reasons: []string{reason}}})
+				p.trouble(int32(p.emitted+i), at.line).Merge(&tally.Row{Entry: rescue.Entry{Reasons: []string{reason}}})
 			}
 		}
 		if row := p.troubles[int32(p.emitted+i)]; row != nil {
@@ -113,7 +114,7 @@ func (p *pivot) fillBlock(points []point) {
 }
 
 // lineOf is the line of a point's first misfit.
-func (p *pivot) lineOf(id int32, row *rescue.Row) int64 {
+func (p *pivot) lineOf(id int32, row *tally.Row) int64 {
 	for i, c := range p.columns {
 		if p.out.Columns.Reading(variableAt+i).Field().Name == row.Misfits[0].Column {
 			_, line := c.get(&p.store, id)

@@ -13,6 +13,7 @@ import (
 	"arrowfeed/internal/parse/report"
 	"arrowfeed/internal/parse/settings"
 	"arrowfeed/internal/parse/shape/table"
+	"arrowfeed/internal/parse/shape/tally"
 	"arrowfeed/internal/schema/rescue"
 )
 
@@ -34,7 +35,7 @@ type pivot struct {
 	// columns are the other key columns, and then the variables.
 	columns  []*gathered
 	byName   map[string]*gathered
-	troubles map[int32]*rescue.Row
+	troubles map[int32]*tally.Row
 	written  []string
 
 	out     *table.Batch
@@ -54,7 +55,7 @@ type point struct {
 }
 
 func newPivot(t *timeline, limits settings.Limits) *pivot {
-	p := &pivot{timeline: t, limits: limits, byKey: map[pointKey]int32{}, byName: map[string]*gathered{}, troubles: map[int32]*rescue.Row{}}
+	p := &pivot{timeline: t, limits: limits, byKey: map[pointKey]int32{}, byName: map[string]*gathered{}, troubles: map[int32]*tally.Row{}}
 	m, sample := t.view.mapping, t.blocks.Sample()
 	p.syntax = sample.Columns[m.value].Syntax
 	for _, c := range m.keys {
@@ -84,7 +85,7 @@ func (p *pivot) gather() (*table.Batch, error) {
 	p.Origins = []table.Origin{}
 	for end := error(nil); end != io.EOF; p.Reset() {
 		nanos := p.stamps().Field().Type.Nanos
-		var rescues []*rescue.Row
+		var rescues []*tally.Row
 		if rescues, end = p.advance(); end != nil && end != io.EOF {
 			return nil, end
 		}
@@ -92,7 +93,7 @@ func (p *pivot) gather() (*table.Batch, error) {
 			p.toNanos()
 		}
 		for row := range p.Columns.Len() {
-			var trouble *rescue.Row
+			var trouble *tally.Row
 			if len(rescues) > 0 && rescues[0].Position == row {
 				trouble, rescues = rescues[0], rescues[1:]
 			}
@@ -126,7 +127,7 @@ func (p *pivot) keyOf(key pointKey) pointKey {
 
 const valueTextAt, firstKeyAt = variableAt + 1, variableAt + 2
 
-func (p *pivot) take(sample *cells.Block, row int, trouble *rescue.Row) error {
+func (p *pivot) take(sample *cells.Block, row int, trouble *tally.Row) error {
 	line, name := p.Origins[row].Line, p.Columns.Reading(variableAt).Text(row)
 	variables := p.lookUp(p.view.mapping, sample, name, trouble != nil)
 	if variables == nil {
@@ -227,10 +228,10 @@ func sameValue(a, b []byte) bool {
 	return bytes.Equal(shortest(a), shortest(b))
 }
 
-func (p *pivot) trouble(id int32, line int64) *rescue.Row {
+func (p *pivot) trouble(id int32, line int64) *tally.Row {
 	const entryBytes = 300
 	if p.store.size += entryBytes; p.troubles[id] == nil {
-		p.troubles[id] = &rescue.Row{Entry: rescue.Entry{Line: line}}
+		p.troubles[id] = &tally.Row{Entry: rescue.Entry{Line: line}}
 	}
 	return p.troubles[id]
 }

@@ -15,15 +15,15 @@ import (
 	"arrowfeed/internal/parse/report"
 	"arrowfeed/internal/parse/settings"
 	"arrowfeed/internal/parse/shape/table"
+	"arrowfeed/internal/parse/shape/tally"
 	"arrowfeed/internal/schema"
-	"arrowfeed/internal/schema/rescue"
 )
 
 // Readings reads a file under the `readings` key.
 type Readings struct {
 	*table.Batch
 	timeline *timeline
-	tally    rescue.Tally
+	tally    tally.Tally
 	catalog  *catalog // unless the layout is wide and the rows are points
 	pivot    *pivot
 	unpivot  *unpivot
@@ -35,7 +35,7 @@ func New(blocks *cells.Blocks, s settings.Parser, key string, rules *column.Rule
 	if err != nil {
 		return nil, err
 	}
-	r, v := &Readings{tally: rescue.Tally{Settings: s}}, newView(m)
+	r, v := &Readings{tally: tally.Tally{Settings: s}}, newView(m)
 	switch {
 	case m.Emit == "values":
 		r.unpivot = v.values()

@@ -12,6 +12,7 @@ import (
 	"arrowfeed/internal/parse/convert/simd"
 	"arrowfeed/internal/parse/report"
 	"arrowfeed/internal/parse/shape/table"
+	"arrowfeed/internal/parse/shape/tally"
 	"arrowfeed/internal/schema"
 	"arrowfeed/internal/schema/rescue"
 )
@@ -30,7 +31,7 @@ type timeline struct {
 	view   *view
 	blocks *cells.Blocks
 	first  *cells.Block // the view of the sample, until it is converted
-	tally  *rescue.Tally
+	tally  *tally.Tally
 	order  int
 	// KeepWritten adds each timestamp as written to the origins.
 	KeepWritten bool
@@ -42,29 +43,29 @@ type timeline struct {
 	history history
 	waiting map[int32]bool // the series that have a fold
 	// rescues wait for the end of a step, since a row in a fold may yet be resolved.
-	rescues map[int]*rescue.Row
+	rescues map[int]*tally.Row
 
 	against, repeats report.Lines
 	stamped          bool // some row has had a timestamp
 	firstUnstamped   report.Line
 }
 
-func newTimeline(v *view, blocks *cells.Blocks, tally *rescue.Tally) (*timeline, error) {
+func newTimeline(v *view, blocks *cells.Blocks, counts *tally.Tally) (*timeline, error) {
 	sample, err := v.show(blocks.Sample())
 	if err != nil {
 		return nil, err
 	}
 	return &timeline{
 		Batch: table.NewBatch(column.NewTable(sample, v.declarations, v.rules), v.rules),
-		view:  v, blocks: blocks, first: sample, tally: tally, order: map[string]int{oldestFirst: 1, newestFirst: -1}[v.Timestamp.Order],
-		waiting: map[int32]bool{}, rescues: map[int]*rescue.Row{},
+		view:  v, blocks: blocks, first: sample, tally: counts, order: map[string]int{oldestFirst: 1, newestFirst: -1}[v.Timestamp.Order],
+		waiting: map[int32]bool{}, rescues: map[int]*tally.Row{},
 	}, nil
 }
 
 func (t *timeline) stamps() *column.Column { return t.Columns.Reading(timestampAt) }
 
 // advance converts blocks until no row waits on a later one, and returns the rows to rescue, in order.
-func (t *timeline) advance() (rescues []*rescue.Row, err error) {
+func (t *timeline) advance() (rescues []*tally.Row, err error) {
 	if t.first != nil {
 		if err := t.Columns.Undecidable(); err != nil {
 			return nil, err
@@ -115,7 +116,7 @@ func (t *timeline) convert() (last bool, err error) {
 	if err := t.Columns.AppendRows(block); err != nil {
 		return false, err
 	}
-	for row := range rescue.Rows(block, t.Columns.Misfits) {
+	for row := range tally.Rows(block, t.Columns.Misfits) {
 		kept := *row
 		kept.Position, kept.Misfits, kept.Reasons = base+row.Position, slices.Clone(row.Misfits), slices.Clone(row.Reasons)
 		t.rescues[kept.Position] = &kept
@@ -193,13 +194,13 @@ func (t *timeline) diagnose(repeat bool, direction int, line int64) {
 	}
 }
 
-type rescued struct{ *rescue.Row }
+type rescued struct{ *tally.Row }
 
 func (r rescued) addReason(reason string) { r.Reasons = append(r.Reasons, reason) }
 
 func (t *timeline) rescueAt(block *cells.Block, base, row int) rescued {
 	if t.rescues[base+row] == nil {
-		t.rescues[base+row] = &rescue.Row{Position: base + row, Entry: rescue.Entry{Line: block.Line(row)}}
+		t.rescues[base+row] = &tally.Row{Position: base + row, Entry: rescue.Entry{Line: block.Line(row)}}
 	}
 	return rescued{t.rescues[base+row]}
 }

@@ -10,6 +10,7 @@ import (
 	"arrowfeed/internal/parse/cells"
 	"arrowfeed/internal/parse/convert/column"
 	"arrowfeed/internal/parse/settings"
+	"arrowfeed/internal/parse/shape/tally"
 	"arrowfeed/internal/schema"
 	"arrowfeed/internal/schema/rescue"
 )
@@ -86,13 +87,13 @@ func (b *Batch) Record() arrow.Record {
 type Table struct {
 	*Batch
 	blocks *cells.Blocks
-	tally  rescue.Tally
+	tally  tally.Tally
 }
 
 // New infers a table from its sample.
 func New(blocks *cells.Blocks, s settings.Parser, rules *column.Rules) *Table {
 	columns := column.NewTable(blocks.Sample(), column.Declarations(s.Columns), rules)
-	return &Table{Batch: NewBatch(columns, rules), blocks: blocks, tally: rescue.Tally{Settings: s}}
+	return &Table{Batch: NewBatch(columns, rules), blocks: blocks, tally: tally.Tally{Settings: s}}
 }
 
 // Step converts one more block. After the last it returns io.EOF, or why the file fails.
@@ -110,7 +111,7 @@ func (t *Table) Step() error {
 	if err := t.Columns.AppendRows(block); err != nil {
 		return err
 	}
-	for row := range rescue.Rows(block, t.Columns.Misfits) {
+	for row := range tally.Rows(block, t.Columns.Misfits) {
 		if err := t.tally.Add(row); err != nil {
 			return err
 		}

@@ -1,4 +1,6 @@
-package render
+// Package celltext writes the values of Arrow arrays as text or JSON, in
+// spellings that the parser reads back as the same values.
+package celltext
 
 import (
 	"math"
@@ -9,8 +11,9 @@ import (
 	"github.com/apache/arrow/go/v17/arrow/array"
 
 	"arrowfeed/internal/base/jsontext"
-	"arrowfeed/internal/parse/convert/value"
 )
+
+const secondsPerDay = 24 * 60 * 60
 
 // Appender appends the value in a row of one array.
 type Appender func(dst []byte, row int) []byte
@@ -157,7 +160,7 @@ func appendScaled(dst []byte, digits string, scale int) []byte {
 func appendPair(dst []byte, n int) []byte { return append(dst, byte('0'+n/10), byte('0'+n%10)) }
 
 func appendDate(dst []byte, days int64) []byte {
-	date := time.Unix(days*value.SecondsPerDay, 0).UTC()
+	date := time.Unix(days*secondsPerDay, 0).UTC()
 	year, month, day := date.Date()
 	if year < 0 || year > 9999 {
 		return date.AppendFormat(dst, time.DateOnly)
@@ -182,7 +185,7 @@ func timestamps(a *array.Timestamp) Appender {
 	if t.TimeZone != "" {
 		suffix = "Z"
 	}
-	perDay := value.SecondsPerDay * 1e9 / unit
+	perDay := secondsPerDay * 1e9 / unit
 	return func(dst []byte, row int) []byte {
 		days, rest := int64(a.Value(row))/perDay, int64(a.Value(row))%perDay
 		if rest < 0 {

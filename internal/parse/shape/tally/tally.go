@@ -1,4 +1,6 @@
-package rescue
+// Package tally finds the rows of a block that have something to rescue, and
+// decides when a file has too many broken ones.
+package tally
 
 import (
 	"cmp"
@@ -9,11 +11,12 @@ import (
 	"arrowfeed/internal/parse/cells"
 	"arrowfeed/internal/parse/report"
 	"arrowfeed/internal/parse/settings"
+	"arrowfeed/internal/schema/rescue"
 )
 
 // Row is a row of a block that has something to rescue.
 type Row struct {
-	Entry
+	rescue.Entry
 	Position int
 	Broken   bool
 }
@@ -28,12 +31,12 @@ func (r *Row) Merge(other *Row) {
 }
 
 // Rows joins a block's issues with its misfits, in order of row. The Row is reused.
-func Rows(block *cells.Block, misfits []Misfit) iter.Seq[*Row] {
+func Rows(block *cells.Block, misfits []rescue.Misfit) iter.Seq[*Row] {
 	return func(yield func(*Row) bool) {
-		slices.SortStableFunc(misfits, func(a, b Misfit) int { return cmp.Compare(a.Row, b.Row) })
+		slices.SortStableFunc(misfits, func(a, b rescue.Misfit) int { return cmp.Compare(a.Row, b.Row) })
 		var row Row
 		for issues := block.Issues; len(issues)+len(misfits) > 0; {
-			row = Row{Position: block.Rows, Entry: Entry{Reasons: row.Reasons[:0]}}
+			row = Row{Position: block.Rows, Entry: rescue.Entry{Reasons: row.Reasons[:0]}}
 			if len(issues) > 0 {
 				row.Position = issues[0].Row
 			}
@@ -86,7 +89,7 @@ func (t *Tally) Add(row *Row) error {
 	return nil
 }
 
-func explain(e *Entry) string {
+func explain(e *rescue.Entry) string {
 	if len(e.Misfits) == 0 {
 		return report.Plain(e.Reason())
 	}

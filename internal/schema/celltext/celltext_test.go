@@ -1,4 +1,4 @@
-package render
+package celltext
 
 import (
 	"encoding/json"
@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"arrowfeed/internal/base/jsontext"
+	"arrowfeed/internal/base/safetext"
 )
 
 func TestFloatsAreWrittenInTheirShortestForm(t *testing.T) {
@@ -26,7 +27,7 @@ func TestJSONStringsReadBackAndHaveNoControls(t *testing.T) {
 		for _, text := range []string{string(r), "eight by" + string(r) + "tes and more"} {
 			written := jsontext.AppendQuoted(nil, text)
 			var read string
-			if err := json.Unmarshal(written, &read); err != nil || read != text || Safe(string(written)) != string(written) {
+			if err := json.Unmarshal(written, &read); err != nil || read != text || safetext.Escape(string(written)) != string(written) {
 				t.Errorf("%q was written as %q (%v)", text, written, err)
 			}
 		}
