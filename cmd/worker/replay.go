@@ -8,6 +8,7 @@ import (
 	"arrowfeed/internal/config"
 	"arrowfeed/internal/jet"
 	"arrowfeed/internal/ledger/deadletter"
+	"arrowfeed/internal/load"
 	"arrowfeed/internal/ops"
 )
 
@@ -45,7 +46,9 @@ func (c replayCommand) Run(ctx context.Context) error {
 			}
 			return answer(c.jsonFlag, letters, c.describeDismissed)
 		}
-		results, err := ops.New(cfg, client).Replay(ctx, ops.ReplayRequest{Filter: filter, OnlyFailed: c.Failed, Force: c.Force, DryRun: c.DryRun})
+		results, err := ops.New(cfg, client).Replay(ctx, ops.ReplayRequest{
+			Filter: filter, OnlyFailed: c.Failed, Force: c.Force, DryRun: c.DryRun, Fingerprint: load.Fingerprint,
+		})
 		if err != nil {
 			return err
 		}

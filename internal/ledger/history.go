@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"arrowfeed/internal/jet"
-	"arrowfeed/internal/parse/report"
 	"arrowfeed/internal/schema"
 )
 
@@ -33,11 +32,16 @@ type SchemaVersion struct {
 	revision uint64
 }
 
-// Take returns the columns once they have taken a file's. A file that cannot join gives a *report.Error.
+// SchemaError says that a file's columns cannot join its feed's schema. Trying again does not help.
+type SchemaError struct{ Reason string }
+
+func (e *SchemaError) Error() string { return e.Reason }
+
+// Take returns the columns once they have taken a file's. A file that cannot join gives a *SchemaError.
 func (v SchemaVersion) Take(file schema.Schema) (next SchemaVersion, changed bool, err error) {
 	columns, changes, err := schema.Merge(v.Columns, file)
 	if err != nil {
-		return v, false, &report.Error{Cause: err.Error()}
+		return v, false, &SchemaError{err.Error()}
 	}
 	if more := len(changes) - changesListed; more > 0 {
 		changes = append(changes[:changesListed], fmt.Sprintf("and %d more", more))
@@ -105,7 +109,7 @@ func (h *History) Version(ctx context.Context, number int) (SchemaVersion, error
 func (h *History) Merge(ctx context.Context, file schema.Schema, source string) (SchemaVersion, error) {
 	version, err := h.change(ctx, source, func(current SchemaVersion) (SchemaVersion, bool, error) { return current.Take(file) })
 	if errors.Is(err, jet.ErrTooLarge) {
-		err = &report.Error{Cause: "the feed's schema would not fit one message", Cure: "raise max_payload on the NATS server"}
+		err = &SchemaError{"the feed's schema would not fit one message; raise max_payload on the NATS server"}
 	}
 	return version, err
 }

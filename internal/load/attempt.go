@@ -139,12 +139,26 @@ func (a *attempt) publish(ctx context.Context, tail sink.Tail) (sink.Tail, error
 			return err
 		})
 	}
-	if bad, ok := errors.AsType[*report.Error](err); ok {
+	if reason, bad := faultOfFile(err); bad {
 		summary := a.summary()
-		summary.Reason = bad.Error()
+		summary.Reason = reason
 		return chain.End(ctx, nil, wire.EndFailed, summary)
 	}
 	return end, errors.Join(err, chain.Wait())
+}
+
+// faultOfFile words an error that the same file would cause again.
+func faultOfFile(err error) (reason string, bad bool) {
+	if unparsed, ok := errors.AsType[*report.Error](err); ok {
+		return unparsed.Error(), true
+	}
+	if unmerged, ok := errors.AsType[*ledger.SchemaError](err); ok {
+		return unmerged.Error(), true
+	}
+	if oversize, ok := errors.AsType[*sink.OversizeError](err); ok {
+		return oversize.Error(), true
+	}
+	return "", false
 }
 
 // guarded makes a panic the failure of one file, not of every file that the worker has open.

@@ -94,7 +94,7 @@ func Fingerprint(f config.Feed) string {
 
 // New prepares a Loader for streams that exist.
 func New(ctx context.Context, cfg config.Config, client jet.Client, store *object.Store, m *metrics.Metrics, log *slog.Logger) (*Loader, error) {
-	output, err := sink.Open(ctx, client, cfg.Output)
+	output, err := sink.Open(ctx, client, sink.Options{Stream: cfg.Output.Stream, Compression: cfg.Output.Compression})
 	if err != nil {
 		return nil, err
 	}
@@ -103,7 +103,7 @@ func New(ctx context.Context, cfg config.Config, client jet.Client, store *objec
 		cfg: cfg, log: log, metrics: m, store: store, output: output,
 		ledger: ledger.New(client, cfg.Output.Stream),
 		stored: stored.Stream{Client: client, Name: cfg.Output.Stream},
-		dead:   deadletter.Box{Client: client, DeadLetters: cfg.DeadLetters},
+		dead:   deadletter.Box{Client: client, Stream: cfg.DeadLetters.Stream, Prefix: cfg.DeadLetters.Prefix},
 		budget: newBudget(cfg.Memory.ForLoads()),
 		worker: fmt.Sprintf("%s/%d", host, os.Getpid()),
 		feeds:  map[string]*feed{},

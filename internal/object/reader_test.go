@@ -11,7 +11,6 @@ import (
 	"testing"
 	"time"
 
-	"arrowfeed/internal/config"
 	"arrowfeed/internal/retry"
 	"arrowfeed/internal/testbed"
 )
@@ -27,7 +26,7 @@ func setUp(t *testing.T, readAhead int64) (*testbed.S3, []byte, *Reader) {
 	_, _ = rand.NewChaCha8([32]byte{}).Read(content)
 	server.Put("key", content)
 	server.Misbehave(func(testbed.Request) testbed.Fault { return testbed.Fault{Pause: slow} })
-	store, err := NewStore(t.Context(), config.S3{Endpoint: server.URL, PathStyle: true, StallTimeout: 5 * time.Second}, &retry.Waiter{}, readAhead)
+	store, err := NewStore(t.Context(), Options{Endpoint: server.URL, PathStyle: true, StallTimeout: 5 * time.Second}, &retry.Waiter{}, readAhead)
 	testbed.Must(t, err)
 	reader, err := store.Open(t.Context(), Ref{Bucket: testbed.Bucket, Key: "key"})
 	testbed.Must(t, err)

@@ -22,7 +22,6 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/s3"
 	"github.com/aws/smithy-go/logging"
 
-	"arrowfeed/internal/config"
 	"arrowfeed/internal/retry"
 )
 
@@ -59,6 +58,19 @@ func describe(ref Ref, etag, version *string, size *int64) Info {
 	return Info{ref, aws.ToInt64(size)}
 }
 
+// Options say how to reach a store. They have the shape of the configuration's
+// s3 section, tags included, so that the section can be passed as it is.
+type Options = struct {
+	Endpoint  string `yaml:"endpoint"`
+	Region    string `yaml:"region"`
+	PathStyle bool   `yaml:"path_style"`
+	// Buckets is for the caller to enforce.
+	Buckets      []string      `yaml:"buckets"`
+	CA           string        `yaml:"ca"`
+	StallTimeout time.Duration `yaml:"stall_timeout"`
+	Anonymous    bool          `yaml:"anonymous"`
+}
+
 // Store is an object store.
 type Store struct {
 	client *s3.Client
@@ -69,7 +81,7 @@ type Store struct {
 }
 
 // NewStore prepares a client; it sends nothing. All parallel reads share readAhead bytes.
-func NewStore(ctx context.Context, cfg config.S3, waiter *retry.Waiter, readAhead int64) (*Store, error) {
+func NewStore(ctx context.Context, cfg Options, waiter *retry.Waiter, readAhead int64) (*Store, error) {
 	options := []func(*awsconfig.LoadOptions) error{
 		awsconfig.WithRegion(cfg.Region),
 		awsconfig.WithLogger(logging.Nop{}),

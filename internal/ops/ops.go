@@ -25,7 +25,7 @@ type Deployment struct {
 
 // New returns the deployment of a configuration. It sends nothing.
 func New(cfg config.Config, client jet.Client) Deployment {
-	return Deployment{cfg, client, ledger.New(client, cfg.Output.Stream), deadletter.Box{Client: client, DeadLetters: cfg.DeadLetters}}
+	return Deployment{cfg, client, ledger.New(client, cfg.Output.Stream), deadletter.Box{Client: client, Stream: cfg.DeadLetters.Stream, Prefix: cfg.DeadLetters.Prefix}}
 }
 
 // enqueue puts an event behind the live ones, unless the same is still queued or running.

@@ -11,7 +11,6 @@ import (
 	"arrowfeed/internal/config"
 	"arrowfeed/internal/consumer/event"
 	"arrowfeed/internal/ledger"
-	"arrowfeed/internal/load"
 )
 
 // ReplayRequest says what to load again.
@@ -22,6 +21,8 @@ type ReplayRequest struct {
 	// Force takes in objects that have already been replayed with today's settings.
 	Force  bool
 	DryRun bool
+	// Fingerprint gives the digest of its settings that a worker would record for a load of a feed.
+	Fingerprint func(config.Feed) string
 }
 
 // Replayed is what was done about one object.
@@ -61,7 +62,7 @@ func (d Deployment) Replay(ctx context.Context, request ReplayRequest) ([]Replay
 	for _, object := range slices.SortedFunc(maps.Keys(failed), func(a, b event.Object) int {
 		return cmp.Or(cmp.Compare(a.Bucket, b.Bucket), cmp.Compare(a.Key, b.Key), cmp.Compare(a.Version, b.Version))
 	}) {
-		result, err := d.replay(ctx, index, object, request.Force || failed[object], request.DryRun)
+		result, err := d.replay(ctx, index, object, request, failed[object])
 		if err != nil {
 			return results, err
 		}
@@ -78,7 +79,7 @@ func (d Deployment) target(bucket, key, version string) event.Object {
 	return event.Object{Bucket: bucket, Key: key, Version: version}
 }
 
-func (d Deployment) replay(ctx context.Context, index *ledger.Index, object event.Object, force, dryRun bool) (Replayed, error) {
+func (d Deployment) replay(ctx context.Context, index *ledger.Index, object event.Object, request ReplayRequest, failed bool) (Replayed, error) {
 	result := Replayed{Source: wire.Source(object.Bucket, object.Key), Version: object.Version}
 	feed, unrouted := d.cfg.Route(object.Bucket, object.Key)
 	if result.Feed = feed.Name; unrouted != nil {
@@ -88,14 +89,14 @@ func (d Deployment) replay(ctx context.Context, index *ledger.Index, object even
 	loads := index.Objects[ledger.Object{Feed: feed.Name, Bucket: object.Bucket, Key: object.Key}]
 	object.Replay = &event.Replay{After: loads.Last().Generation}
 	last := slices.DeleteFunc(slices.Clone(loads), func(l ledger.Load) bool { return cmp.Or(object.Version, l.Version) != l.Version }).Last()
-	done, err := d.replayedAlready(ctx, feed, last)
+	done, err := d.replayedAlready(ctx, feed, last, request.Fingerprint(feed))
 	switch {
 	case err != nil:
 	case last.Replayed && last.State == ledger.Running:
 		result.Skipped = "it is being replayed"
-	case done && !force:
+	case done && !request.Force && !failed:
 		result.Skipped = "it has been replayed with these settings; --force does so again"
-	case dryRun:
+	case request.DryRun:
 		result.Queued = true
 	default:
 		if result.Queued, err = d.enqueue(ctx, feed.Name, object); !result.Queued {
@@ -105,8 +106,8 @@ func (d Deployment) replay(ctx context.Context, index *ledger.Index, object even
 	return result, err
 }
 
-func (d Deployment) replayedAlready(ctx context.Context, feed config.Feed, last ledger.Load) (bool, error) {
-	if !last.Replayed || last.State != wire.EndOK || last.Settings != load.Fingerprint(feed) {
+func (d Deployment) replayedAlready(ctx context.Context, feed config.Feed, last ledger.Load, settings string) (bool, error) {
+	if !last.Replayed || last.State != wire.EndOK || last.Settings != settings {
 		return false, nil
 	}
 	current, err := d.ledger.History(feed.Name).Current(ctx, time.Time{})

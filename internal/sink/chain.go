@@ -12,14 +12,24 @@ import (
 
 	"arrowfeed/feed/wire"
 	"arrowfeed/internal/jet"
-	"arrowfeed/internal/parse/report"
 	"arrowfeed/internal/schema"
 )
 
 // headerSlack covers the fence's header, the schema id and the digits of the row counts.
 const headerSlack = 192
 
-const raiseLimit = "raise max_payload on the NATS server, and max_msg_size on the output stream if it has one"
+// OversizeError says that one row fits no message. Trying again does not help.
+type OversizeError struct {
+	Row int64 // of the load, from 1
+	// Bytes includes SchemaBytes.
+	Bytes, SchemaBytes, Room int
+}
+
+func (e *OversizeError) Error() string {
+	return fmt.Sprintf("row %d takes %d bytes, %d of them for the schema, and a message has room for %d; "+
+		"raise max_payload on the NATS server, and max_msg_size on the output stream if it has one",
+		e.Row, e.Bytes, e.SchemaBytes, e.Room)
+}
 
 // Link is where an attempt joins a load's chain.
 type Link struct {
@@ -52,7 +62,7 @@ func (o *Output) Chain(link Link) *Chain {
 }
 
 // Append publishes a batch, cut to fit, and has finished with its memory on
-// return. A row that fits no message gives a *report.Error.
+// return. A row that fits no message gives a *OversizeError.
 func (c *Chain) Append(ctx context.Context, batch arrow.Record) error {
 	last, rows, err := c.sendAllButLast(ctx, batch)
 	if err != nil || last == nil {
@@ -174,8 +184,7 @@ func (c *Chain) cut(batch arrow.Record, from int64) (*body, int64, error) {
 			return piece, rows, nil
 		}
 		if rows == 1 {
-			return nil, 0, &report.Error{Cure: raiseLimit, Cause: fmt.Sprintf(
-				"row %d takes %d bytes, %d of them for the schema, and a message has room for %d", c.rows+1, piece.size, len(c.encoder.preamble), most)}
+			return nil, 0, &OversizeError{Row: c.rows + 1, Bytes: piece.size, SchemaBytes: len(c.encoder.preamble), Room: most}
 		}
 	}
 }

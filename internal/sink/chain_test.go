@@ -32,7 +32,7 @@ func openOutput(t *testing.T) *Output {
 	t.Cleanup(client.JS.Conn().Close)
 	_, err = topology.Ensure(t.Context(), client, cfg)
 	testbed.Must(t, err)
-	output, err := Open(t.Context(), client, cfg.Output)
+	output, err := Open(t.Context(), client, Options{Stream: cfg.Output.Stream})
 	testbed.Must(t, err)
 	return output
 }

@@ -13,12 +13,18 @@ import (
 	"github.com/apache/arrow/go/v17/arrow/ipc"
 
 	"arrowfeed/feed/wire"
-	"arrowfeed/internal/config"
 	"arrowfeed/internal/jet"
 )
 
 // usualBytes caps messages however much the server allows, to keep memory flat. One large row may exceed it.
 const usualBytes = 1 << 20
+
+// Options say where and how batches are published.
+type Options struct {
+	Stream string
+	// Compression is "lz4" or "zstd". Anything else compresses nothing.
+	Compression string
+}
 
 // Output is the output stream.
 type Output struct {
@@ -29,9 +35,9 @@ type Output struct {
 }
 
 // Open looks up the stream's size limit.
-func Open(ctx context.Context, client jet.Client, cfg config.Output) (*Output, error) {
-	o := &Output{client: client, stream: cfg.Stream}
-	switch cfg.Compression {
+func Open(ctx context.Context, client jet.Client, options Options) (*Output, error) {
+	o := &Output{client: client, stream: options.Stream}
+	switch options.Compression {
 	case "lz4":
 		o.compression = []ipc.Option{ipc.WithLZ4()}
 	case "zstd":

@@ -10,7 +10,6 @@ import (
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
-	"arrowfeed/internal/config"
 	"arrowfeed/internal/consumer/event"
 	"arrowfeed/internal/jet"
 )
@@ -44,7 +43,9 @@ type Letter struct {
 // Box is the stream of dead letters.
 type Box struct {
 	Client jet.Client
-	config.DeadLetters
+	Stream string
+	// Prefix starts the subject of each letter. Its feed follows.
+	Prefix string
 }
 
 // Send stores a letter about an event.
