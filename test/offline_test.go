@@ -67,7 +67,7 @@ func TestParseFailsCleanly(t *testing.T) {
 		args []string
 	}{
 		{"line 3: the row is short", []string{"--set", "on_error=fail", "--output", output}},
-		{`unknown field "delimitter"`, []string{"--set", "delimitter=tab"}},
+		{"--set delimitter: unknown key", []string{"--set", "delimitter=tab"}},
 		{"matches empty text", []string{"--set", "delimiter=' *'"}},
 		{"is the file being read", []string{"--output", path}},
 	} {

@@ -11,6 +11,7 @@ import (
 
 	"arrowfeed/internal/cli/offline"
 	"arrowfeed/internal/config"
+	"arrowfeed/internal/config/decode"
 	"arrowfeed/internal/object"
 	"arrowfeed/internal/parse"
 	"arrowfeed/internal/parse/settings"
@@ -70,7 +71,7 @@ func (f inputFlags) parser(cfg config.Config, ref object.Ref) (settings.Parser, 
 	if err != nil {
 		return settings.Parser{}, err
 	}
-	parser, err := feed.Settings.With(f.Set)
+	parser, err := decode.Set(feed.Settings, f.Set)
 	if err != nil {
 		return parser, err
 	}

@@ -2,6 +2,7 @@
 package config
 
 import (
+	"cmp"
 	"fmt"
 	"log/slog"
 	"slices"
@@ -9,8 +10,8 @@ import (
 	"time"
 
 	"github.com/bmatcuk/doublestar/v4"
-	"github.com/dustin/go-humanize"
 
+	"arrowfeed/internal/config/decode"
 	"arrowfeed/internal/parse/settings"
 )
 
@@ -102,7 +103,7 @@ type Log struct {
 }
 
 // Parsers holds parser definitions by name, with `extends` applied.
-type Parsers map[string]settings.Parser
+type Parsers = decode.Parsers
 
 // Feed routes objects to a parser and a subject.
 type Feed struct {
@@ -123,14 +124,34 @@ type Feed struct {
 // KeepsVersions reports whether each version of an object is new data, not a correction.
 func (f Feed) KeepsVersions() bool { return f.OnOverwrite == "keep" }
 
+func (f Feed) takes(bucket, key string) bool {
+	if f.Bucket != "" && f.Bucket != bucket {
+		return false
+	}
+	return f.Match == "" || doublestar.MatchUnvalidated(f.Match, key)
+}
+
+func (f Feed) hasInstrument() bool { return f.Instrument != settings.Instrument{} }
+
+// override returns a parser with the feed's timezone and instrument in it.
+func (f Feed) override(parser settings.Parser) settings.Parser {
+	parser.Timezone = cmp.Or(f.Timezone, parser.Timezone)
+	if f.hasInstrument() && parser.Readings != nil {
+		readings := *parser.Readings
+		readings.Instrument = f.Instrument
+		parser.Readings = &readings
+	}
+	return parser
+}
+
 // Size is a number of bytes, written as 1048576, 1MiB or 10GB.
 type Size int64
 
 // UnmarshalText reads a size.
 func (s *Size) UnmarshalText(text []byte) error {
-	bytes, err := humanize.ParseBytes(string(text))
-	if err != nil || bytes > 1<<62 {
-		return fmt.Errorf("%q is not a size; write one such as 512MiB or 20GB", text)
+	bytes, err := decode.Size(string(text))
+	if err != nil {
+		return err
 	}
 	*s = Size(bytes)
 	return nil
@@ -170,9 +191,10 @@ func Default() Config {
 func (c Config) Feed(name string) (Feed, error) {
 	names := make([]string, len(c.Feeds))
 	for i, feed := range c.Feeds {
-		if names[i] = feed.Name; feed.Name == name {
+		if feed.Name == name {
 			return feed, nil
 		}
+		names[i] = feed.Name
 	}
 	return Feed{}, fmt.Errorf("there is no feed %q; the feeds are %s", name, strings.Join(names, ", "))
 }
@@ -183,7 +205,7 @@ func (c Config) Route(bucket, key string) (Feed, error) {
 		return Feed{}, err
 	}
 	for _, feed := range c.Feeds {
-		if (feed.Bucket == "" || feed.Bucket == bucket) && (feed.Match == "" || doublestar.MatchUnvalidated(feed.Match, key)) {
+		if feed.takes(bucket, key) {
 			return feed, nil
 		}
 	}

@@ -1,24 +1,16 @@
 package config
 
 import (
-	"cmp"
-	"errors"
 	"fmt"
 	"os"
-	"reflect"
-	"slices"
 	"strings"
 
-	"github.com/goccy/go-yaml"
-	"github.com/goccy/go-yaml/parser"
+	"arrowfeed/internal/base/problem"
+	"arrowfeed/internal/config/decode"
 )
 
 // Problem is one fault in a configuration.
-type Problem struct {
-	Line    int    `json:"line"`
-	Key     string `json:"key"`
-	Message string `json:"message"`
-}
+type Problem = decode.Problem
 
 // Error lists every fault in a configuration, in the order of the file.
 type Error struct {
@@ -51,33 +43,15 @@ func LoadOver(defaults Config, path string) (Config, error) {
 
 // Parse is LoadOver for text that has been read already. The name is used in errors.
 func Parse(cfg Config, name string, text []byte) (Config, error) {
-	file, err := parser.ParseBytes(text, 0)
-	if err != nil {
-		// The library's own message quotes the lines around the fault, which may hold a secret.
-		problem := Problem{Line: 1, Message: "this is not valid YAML"}
-		if syntax, ok := errors.AsType[yaml.Error](err); ok {
-			problem = Problem{Line: syntax.GetToken().Position.Line, Message: problem.Message + ": " + syntax.GetMessage()}
+	defaultFeeds := cfg.Feeds
+	problems := decode.File(text, &cfg, func(c *Config) problem.List {
+		if len(c.Feeds) == 0 {
+			c.Feeds = defaultFeeds
 		}
-		return Config{}, &Error{name, []Problem{problem}}
-	}
-	d, fallback := newDecoder(), cfg.Feeds
-	for i, document := range file.Docs {
-		switch {
-		case document.Body == nil:
-		case i > 0 && len(d.lines) > 0:
-			d.fail(document.Body, "", "a second YAML document starts here; put everything in one")
-		default:
-			d.collectAnchors(document.Body)
-			d.decode(document.Body, "", reflect.ValueOf(&cfg).Elem())
-		}
-	}
-	if len(cfg.Feeds) == 0 {
-		cfg.Feeds = fallback
-	}
-	validator{d}.check(&cfg)
-	if len(d.problems) > 0 {
-		slices.SortStableFunc(d.problems, func(a, b Problem) int { return cmp.Compare(a.Line, b.Line) })
-		return Config{}, &Error{name, d.problems}
+		return validate(c)
+	})
+	if len(problems) > 0 {
+		return Config{}, &Error{name, problems}
 	}
 	return cfg, nil
 }

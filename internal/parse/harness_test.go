@@ -14,6 +14,7 @@ import (
 	"github.com/apache/arrow/go/v17/arrow/ipc"
 
 	"arrowfeed/internal/cli/render"
+	"arrowfeed/internal/config/decode"
 	"arrowfeed/internal/parse/cells"
 	"arrowfeed/internal/parse/convert/simd"
 	"arrowfeed/internal/parse/report"
@@ -52,7 +53,7 @@ func (o outcome) String() string {
 
 func optionsFor(t testing.TB, set ...string) Options {
 	t.Helper()
-	parser, err := settings.Parser{}.With(set)
+	parser, err := decode.Set(settings.Parser{}, set)
 	if err != nil {
 		t.Fatal(err)
 	}

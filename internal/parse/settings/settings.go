@@ -2,12 +2,7 @@
 // and has every default, and its JSON form identifies the settings of a load.
 package settings
 
-import (
-	"cmp"
-	"fmt"
-
-	"github.com/goccy/go-yaml/ast"
-)
+import "cmp"
 
 // Parser is one parser definition.
 type Parser struct {
@@ -101,19 +96,6 @@ func Mark(setting string) string {
 // Literal is a YAML scalar as it was written: -999.0 and NULL stay those words.
 type Literal string
 
-// UnmarshalYAML takes any scalar.
-func (l *Literal) UnmarshalYAML(node ast.Node) error {
-	if _, ok := node.(ast.ScalarNode); !ok {
-		return fmt.Errorf("line %d: expected one value, found a %s", node.GetToken().Position.Line, node.Type().YAMLName())
-	}
-	if text, ok := node.(*ast.StringNode); ok {
-		*l = Literal(text.Value)
-	} else {
-		*l = Literal(node.GetToken().Value)
-	}
-	return nil
-}
-
 // Literals is a list of Literal values. One value stands for a list of one.
 type Literals []Literal
 
@@ -123,19 +105,4 @@ func (l Literals) Strings() (texts []string) {
 		texts = append(texts, string(literal))
 	}
 	return texts
-}
-
-// UnmarshalYAML takes a sequence of scalars, or one scalar.
-func (l *Literals) UnmarshalYAML(node ast.Node) error {
-	items := []ast.Node{node}
-	if sequence, ok := node.(*ast.SequenceNode); ok {
-		items = sequence.Values
-	}
-	*l = make(Literals, len(items))
-	for i, item := range items {
-		if err := (*l)[i].UnmarshalYAML(item); err != nil {
-			return err
-		}
-	}
-	return nil
 }
