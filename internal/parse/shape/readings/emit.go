@@ -10,20 +10,20 @@ import (
 	"arrowfeed/internal/parse/shape/table"
 	"arrowfeed/internal/parse/shape/tally"
 	"arrowfeed/internal/schema"
-	"arrowfeed/internal/schema/rescue"
 )
 
 const noTime = math.MinInt64
 
 func (p *pivot) cellsOf(c *gathered) cells.Column {
 	if c.isKey {
-		return c.builder.Column(cells.Syntax{Quote: '"'})
+		return c.builder.Column(quotedText)
 	}
 	return c.builder.Column(p.syntax)
 }
 
-// prepare infers each column from its own first values, wherever in the file they were.
-func (p *pivot) prepare() *table.Batch {
+// inferColumns gives the output a column for each that has been gathered so far.
+// Each is inferred from its own first values, wherever in the file they were.
+func (p *pivot) inferColumns() {
 	var namer schema.Namer
 	stamps := p.stamps().Field()
 	declarations := map[string]column.Declaration{
@@ -31,22 +31,14 @@ func (p *pivot) prepare() *table.Batch {
 		namer.Next("instrument"): {Type: textType},
 	}
 	p.block.Columns = []cells.Member{{Name: "timestamp"}, {Name: "instrument"}}
+	p.block.Memory = p
 	for _, c := range p.columns {
-		c.builder.Reset()
-		for id, size := int32(0), 0; int(id) < len(c.pages)*pageCells && size < cells.SampleBytes; id++ {
-			if cell, _ := c.get(&p.store, id); cell != nil {
-				c.builder.Write(cell)
-				c.builder.End()
-				size += len(cell) + 1
-			} else if c.pages[id/pageCells] == nil {
-				id += pageCells - 1
-			}
-		}
+		c.buildSample(&p.store)
 		name := namer.Next(c.name)
-		declarations[name], p.block.Columns = c.Declaration, append(p.block.Columns, cells.Member{Name: name, Column: p.cellsOf(c)})
+		declarations[name] = c.Declaration
+		p.block.Columns = append(p.block.Columns, cells.Member{Name: name, Column: p.cellsOf(c)})
 	}
-	p.out, p.block.Memory = table.NewBatch(column.NewTable(&p.block, declarations, p.view.rules), p.view.rules), p
-	return p.out
+	p.out.Columns = column.NewTable(&p.block, declarations, p.view.rules)
 }
 
 // Line implements cells.Memory for the points being emitted.
@@ -57,13 +49,12 @@ func (p *pivot) Release() {}
 
 // emit converts the next points, and returns those to rescue.
 func (p *pivot) emit() (rescues []*tally.Row, err error) {
-	const cellsAtOnce = 1 << 14
 	if p.emitted == 0 {
 		if err := cmp.Or(p.Columns.Undecidable(), p.out.Columns.Undecidable()); err != nil {
 			return nil, err
 		}
 	}
-	points := p.points[p.emitted:min(len(p.points), p.emitted+max(16, cellsAtOnce/len(p.block.Columns)))]
+	points := p.nextPoints()
 	p.fillBlock(points)
 	base := p.out.Columns.Len()
 	if err := p.out.Columns.AppendRows(&p.block); err != nil {
@@ -74,26 +65,39 @@ func (p *pivot) emit() (rescues []*tally.Row, err error) {
 		p.trouble(id, p.lineOf(id, row)).Merge(row)
 	}
 	for i, at := range points {
+		id := int32(p.emitted + i)
 		if at.time != noTime {
-			if reason := p.out.Columns.Reading(timestampAt).SetTime(base+i, at.time, p.stamps().Field().Type); reason != "" {
-				p.trouble(int32(p.emitted+i), at.line).Merge(&tally.Row{Entry: rescue.Entry{Reasons: []string{reason}}})
+			stamps := p.out.Columns.Reading(timestampAt)
+			if reason := stamps.SetTime(base+i, at.time, p.stamps().Field().Type); reason != "" {
+				p.trouble(id, at.line).AddReason(reason)
 			}
 		}
-		if row := p.troubles[int32(p.emitted+i)]; row != nil {
-			row.Position, rescues = base+i, append(rescues, row)
+		if row := p.troubles[id]; row != nil {
+			row.Position = base + i
+			rescues = append(rescues, row)
 		}
 		if p.out.Origins != nil && p.KeepWritten {
-			p.out.Origins = append(p.out.Origins, table.Origin{Line: at.line, Written: p.written[p.emitted+i]})
+			p.out.Origins = append(p.out.Origins, table.Origin{Line: at.line, Written: p.written[id]})
 		}
 	}
-	if p.emitted += len(points); p.emitted == len(p.points) {
-		err = io.EOF
+	p.emitted += len(points)
+	if p.emitted == len(p.points) {
+		return rescues, io.EOF
 	}
-	return rescues, err
+	return rescues, nil
+}
+
+// nextPoints returns as many of the points yet to go out as make one block.
+func (p *pivot) nextPoints() []point {
+	const cellsAtOnce, leastPoints = 1 << 14, 16
+	rest := p.points[p.emitted:]
+	count := max(leastPoints, cellsAtOnce/len(p.block.Columns))
+	return rest[:min(count, len(rest))]
 }
 
 func (p *pivot) fillBlock(points []point) {
-	p.block.Rows, p.block.Columns[timestampAt].Column = len(points), withLen(absent, len(points))
+	p.block.Rows = len(points)
+	p.block.Columns[timestampAt].Column = withLen(absent, len(points))
 	names := &p.view.joined
 	names.Reset()
 	for _, at := range points {
@@ -101,7 +105,7 @@ func (p *pivot) fillBlock(points []point) {
 		names.WriteQuoted(p.keyText)
 		names.End()
 	}
-	p.block.Columns[instrumentAt].Column = names.Column(cells.Syntax{Quote: '"'})
+	p.block.Columns[instrumentAt].Column = names.Column(quotedText)
 	for i, c := range p.columns {
 		c.builder.Reset()
 		for row := range points {

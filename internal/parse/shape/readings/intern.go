@@ -14,14 +14,19 @@ type interner struct {
 	slots []slot
 }
 
-// slot holds a name of up to 16 bytes whole, and a hash of a longer one.
+const shortName = 16
+
+// slot holds a name of up to shortName bytes whole, and a hash of a longer one.
 type slot struct {
 	head, tail uint64
 	length, id int32 // length is one more than the name's, and 0 in a free slot
 }
 
 // These vary so that no file can be made to collide. The numbers given out do not depend on them.
-var seed, mixers = maphash.MakeSeed(), [2]uint64{rand.Uint64(), rand.Uint64()}
+var (
+	seed   = maphash.MakeSeed()
+	mixers = [2]uint64{rand.Uint64(), rand.Uint64()}
+)
 
 func (n *interner) id(name []byte) int32 {
 	var head, tail uint64
@@ -36,22 +41,30 @@ func (n *interner) id(name []byte) int32 {
 	if n.slots == nil {
 		n.grow()
 	}
-	if len(name) > 16 {
+	if len(name) > shortName {
 		tail = maphash.Bytes(seed, name)
 	}
 	want := slot{head, tail, int32(len(name) + 1), int32(len(n.names))}
 	for at := want.hash(); ; at++ {
-		switch s := &n.slots[at&uint64(len(n.slots)-1)]; {
-		case s.head == head && s.tail == tail && s.length == want.length && (len(name) <= 16 || n.names[s.id] == string(name)):
-			return s.id
-		case s.length == 0:
-			*s, n.names = want, append(n.names, string(name))
-			// A sparse table keeps searches to one step, for as long as that is cheap.
-			if len(n.slots) <= 8*min(len(n.names), 1<<12)+2*len(n.names) {
-				n.grow()
+		s := &n.slots[at&uint64(len(n.slots)-1)]
+		if s.head == head && s.tail == tail && s.length == want.length {
+			if len(name) <= shortName || n.names[s.id] == string(name) {
+				return s.id
 			}
+		}
+		if s.length == 0 {
+			*s = want
+			n.add(name)
 			return want.id
 		}
+	}
+}
+
+func (n *interner) add(name []byte) {
+	n.names = append(n.names, string(name))
+	// A sparse table keeps searches to one step, for as long as that is cheap.
+	if len(n.slots) <= 8*min(len(n.names), 1<<12)+2*len(n.names) {
+		n.grow()
 	}
 }
 
@@ -64,11 +77,15 @@ func (s slot) hash() uint64 {
 func (n *interner) grow() {
 	old := n.slots
 	n.slots = make([]slot, max(16, 2*len(old)))
+	mask := uint64(len(n.slots) - 1)
 	for _, s := range old {
-		for at := s.hash(); s.length != 0; at++ {
-			if place := &n.slots[at&uint64(len(n.slots)-1)]; place.length == 0 {
-				*place, s.length = s, 0
-			}
+		if s.length == 0 {
+			continue
 		}
+		at := s.hash()
+		for n.slots[at&mask].length != 0 {
+			at++
+		}
+		n.slots[at&mask] = s
 	}
 }

@@ -52,19 +52,54 @@ type variable struct {
 
 func (m *mapping) long() bool { return m.Layout == "long" }
 
+func (m *mapping) emitsValues() bool { return m.Emit == "values" }
+
 func newMapping(sample *cells.Block, s settings.Parser, key string, rules *column.Rules) (*mapping, error) {
-	m := &mapping{Readings: s.Readings, rules: rules, declared: column.Declarations(s.Columns), instrument: none, name: none, value: none}
+	m := &mapping{
+		Readings: s.Readings, rules: rules, declared: column.Declarations(s.Columns),
+		instrument: none, name: none, value: none,
+	}
 	for _, c := range sample.Columns {
 		m.namer.Reserve(c.Name)
 	}
 	m.nameColumns(sample)
-	var err error
+	if err := m.findNamed(sample); err != nil {
+		return nil, err
+	}
+	if m.timestamp == nil {
+		if err := m.findTimestamp(sample); err != nil {
+			return nil, err
+		}
+	}
+	m.keyedByTime = m.keys == nil || containsAll(m.keys, m.timestamp)
+	m.keys = slices.DeleteFunc(m.keys, m.isInEveryKey)
+	m.addVariables(sample, 0)
+	return m, m.nameInstrument(key)
+}
+
+func containsAll(columns, wanted []int) bool {
+	for _, c := range wanted {
+		if !slices.Contains(columns, c) {
+			return false
+		}
+	}
+	return true
+}
+
+// isInEveryKey reports whether a column tells points apart without being among the keys.
+func (m *mapping) isInEveryKey(c int) bool {
+	return c == m.instrument || m.keyedByTime && slices.Contains(m.timestamp, c)
+}
+
+// findNamed finds the columns that the settings name. Its error is for the first that the file lacks.
+func (m *mapping) findNamed(sample *cells.Block) (err error) {
 	find := func(setting string, reference settings.Literal) int {
 		position := m.find(string(reference))
 		if position == none && err == nil {
 			err = &report.Error{
-				Cause: fmt.Sprintf("`readings.%s` names the column %s, but the file has only %s", setting, report.Excerpt(string(reference)), report.Names(m.names)),
-				Cure:  "correct the name, or give a position from 1",
+				Cause: fmt.Sprintf("`readings.%s` names the column %s, but the file has only %s",
+					setting, report.Excerpt(string(reference)), report.Names(m.names)),
+				Cure: "correct the name, or give a position from 1",
 			}
 		}
 		return position
@@ -76,30 +111,24 @@ func newMapping(sample *cells.Block, s settings.Parser, key string, rules *colum
 		m.instrument = find("instrument.column", m.Instrument.Column)
 	}
 	if m.long() {
-		m.name, m.value = find("name_column", m.NameColumn), find("value_column", m.ValueColumn)
+		m.name = find("name_column", m.NameColumn)
+		m.value = find("value_column", m.ValueColumn)
 		for _, reference := range m.KeyColumns {
 			m.keys = append(m.keys, find("key_columns", reference))
 		}
 	}
 	for _, v := range m.Variables {
-		position, source := none, string(v.Column)
+		position := none
+		source := string(v.Column)
 		if !m.long() {
-			if position = find("variables", v.Column); position != none {
-				source = m.names[position]
-			}
+			position = find("variables", v.Column)
+		}
+		if position != none {
+			source = m.names[position]
 		}
 		m.variables = append(m.variables, m.newVariable(sample, position, source, v))
 	}
-	if err == nil && m.timestamp == nil {
-		err = m.findTimestamp(sample)
-	}
-	if err != nil {
-		return nil, err
-	}
-	m.keyedByTime = m.keys == nil || !slices.ContainsFunc(m.timestamp, func(c int) bool { return !slices.Contains(m.keys, c) })
-	m.keys = slices.DeleteFunc(m.keys, func(c int) bool { return c == m.instrument || m.keyedByTime && slices.Contains(m.timestamp, c) })
-	m.addVariables(sample, 0)
-	return m, m.nameInstrument(key)
+	return err
 }
 
 func (m *mapping) nameColumns(block *cells.Block) {
@@ -131,39 +160,55 @@ func (m *mapping) find(reference string) int {
 	return none
 }
 
-// findTimestamp takes the first column of timestamps, or of dates with times beside them, or else of dates.
+// findTimestamp chooses the timestamp's columns when the settings name none.
 func (m *mapping) findTimestamp(sample *cells.Block) error {
 	kinds := make([]schema.Kind, len(sample.Columns))
-	var temporal []int
+	temporal := 0
 	for c := range kinds {
 		likely := column.Survey(&sample.Columns[c].Column, m.rules).Likely()
-		if kinds[c] = likely.Kind; likely.IsTemporal() {
-			temporal = append(temporal, c)
+		kinds[c] = likely.Kind
+		if likely.IsTemporal() {
+			temporal++
 		}
 	}
-	for _, c := range temporal {
-		for _, beside := range []int{c + 1, c - 1} {
-			if m.timestamp == nil && kinds[c] == schema.Date && beside >= 0 && beside < len(kinds) && kinds[beside] == schema.Time {
-				m.timestamp = []int{c, beside}
-			}
-		}
-		if m.timestamp == nil && kinds[c] == schema.Timestamp {
-			m.timestamp = []int{c}
+	m.timestamp = timestampAmong(kinds)
+	if m.timestamp == nil {
+		return &report.Error{
+			Cause: "none of the columns " + report.Names(m.names) + " holds dates or timestamps",
+			Cure:  timestampCure,
 		}
 	}
-	if date := slices.Index(kinds, schema.Date); m.timestamp == nil && date != none {
-		m.timestamp = []int{date}
+	m.guessedTimestamp = temporal > len(m.timestamp)
+	return nil
+}
+
+const timestampCure = "set `readings.timestamp.columns` and `readings.timestamp.format`"
+
+// timestampAmong takes the first column of timestamps, or of dates with times beside them, or else of dates.
+func timestampAmong(kinds []schema.Kind) []int {
+	isTime := func(c int) bool { return c >= 0 && c < len(kinds) && kinds[c] == schema.Time }
+	for c, kind := range kinds {
+		switch {
+		case kind == schema.Timestamp:
+			return []int{c}
+		case kind == schema.Date && isTime(c+1):
+			return []int{c, c + 1}
+		case kind == schema.Date && isTime(c-1):
+			return []int{c, c - 1}
+		}
 	}
-	if m.timestamp != nil {
-		m.guessedTimestamp = len(temporal) > len(m.timestamp)
-		return nil
+	if date := slices.Index(kinds, schema.Date); date != none {
+		return []int{date}
 	}
-	return &report.Error{Cause: "none of the columns " + report.Names(m.names) + " holds dates or timestamps", Cure: "set `readings.timestamp.columns` and `readings.timestamp.format`"}
+	return nil
 }
 
 // addVariables makes variables of the other columns from a position on, when the settings list none.
 func (m *mapping) addVariables(block *cells.Block, from int) {
-	for c := from; c < len(m.names) && m.Variables == nil && !m.long(); c++ {
+	if m.Variables != nil || m.long() {
+		return
+	}
+	for c := from; c < len(m.names); c++ {
 		if c != m.instrument && !slices.Contains(m.timestamp, c) {
 			m.variables = append(m.variables, m.newVariable(block, c, m.names[c], settings.Variable{}))
 		}
@@ -172,7 +217,8 @@ func (m *mapping) addVariables(block *cells.Block, from int) {
 
 func (m *mapping) newVariable(block *cells.Block, position int, source string, given settings.Variable) variable {
 	v := variable{Declaration: m.declared[source], column: position, source: source}
-	v.name, v.Rename = cmp.Or(given.Name, v.Rename, source), ""
+	v.name = cmp.Or(given.Name, v.Rename, source)
+	v.Rename = ""
 	v.Unit = cmp.Or(given.Unit, v.Unit)
 	if written := max(position, m.value); written != none {
 		v.Unit = cmp.Or(v.Unit, block.Columns[written].Unit)
@@ -192,8 +238,9 @@ func (m *mapping) nameInstrument(key string) error {
 	if err != nil {
 		return err
 	}
-	if match := pattern.FindStringSubmatch(key); match != nil && match[min(1, len(match)-1)] != "" {
-		m.instrumentName = match[min(1, len(match)-1)]
+	group := min(1, pattern.NumSubexp()) // the whole match, if the pattern has no group
+	if match := pattern.FindStringSubmatch(key); match != nil && match[group] != "" {
+		m.instrumentName = match[group]
 		return nil
 	}
 	return &report.Error{
@@ -219,12 +266,15 @@ func (m *mapping) namesOf(columns ...int) []string {
 
 // leftOut lists the columns that the long layout has no place for.
 func (m *mapping) leftOut() (names []string) {
+	if !m.long() {
+		return nil
+	}
 	used := slices.Concat(m.timestamp, []int{m.instrument, m.name, m.value})
-	if m.Emit != "values" {
+	if !m.emitsValues() {
 		used = append(used, m.keys...)
 	}
 	for c, name := range m.names {
-		if m.long() && !slices.Contains(used, c) {
+		if !slices.Contains(used, c) {
 			names = append(names, name)
 		}
 	}

@@ -37,7 +37,10 @@ type pivot struct {
 	byName   map[string]*gathered
 	troubles map[int32]*tally.Row
 	written  []string
+	// complete says that the whole file has been gathered.
+	complete bool
 
+	// out is the batch that emit fills. Its columns are there once inferColumns has run.
 	out     *table.Batch
 	block   cells.Block
 	emitted int
@@ -55,12 +58,21 @@ type point struct {
 }
 
 func newPivot(t *timeline, limits settings.Limits) *pivot {
-	p := &pivot{timeline: t, limits: limits, byKey: map[pointKey]int32{}, byName: map[string]*gathered{}, troubles: map[int32]*tally.Row{}}
-	m, sample := t.view.mapping, t.blocks.Sample()
-	p.syntax = sample.Columns[m.value].Syntax
+	m := t.view.mapping
+	sample := t.blocks.Sample()
+	p := &pivot{
+		timeline: t,
+		limits:   limits,
+		syntax:   sample.Columns[m.value].Syntax,
+		byKey:    map[pointKey]int32{},
+		byName:   map[string]*gathered{},
+		troubles: map[int32]*tally.Row{},
+		out:      table.NewBatch(nil, m.rules),
+	}
 	for _, c := range m.keys {
 		v := m.newVariable(sample, c, m.names[c], settings.Variable{})
-		p.columns = append(p.columns, &gathered{name: v.name, Declaration: column.Declaration{Type: v.Type, Unit: sample.Columns[c].Unit}, isKey: true})
+		declaration := column.Declaration{Type: v.Type, Unit: sample.Columns[c].Unit}
+		p.columns = append(p.columns, &gathered{name: v.name, Declaration: declaration, isKey: true})
 	}
 	for _, v := range m.variables {
 		if !m.PrefixVariables || m.instrument == none {
@@ -79,31 +91,43 @@ func (p *pivot) column(instrument string, v *variable) *gathered {
 	return p.byName[name]
 }
 
-// gather reads the whole file, and returns the batch that emit fills.
-func (p *pivot) gather() (*table.Batch, error) {
+// gather reads the whole file, and infers the output's columns from it.
+func (p *pivot) gather() error {
 	sample := cells.Block{Columns: slices.Clone(p.blocks.Sample().Columns)} // only their units are read
 	p.Origins = []table.Origin{}
-	for end := error(nil); end != io.EOF; p.Reset() {
+	for !p.complete {
 		nanos := p.stamps().Field().Type.Nanos
-		var rescues []*tally.Row
-		if rescues, end = p.advance(); end != nil && end != io.EOF {
-			return nil, end
+		rescues, end := p.advance()
+		if end != nil && end != io.EOF {
+			return end
 		}
 		if p.stamps().Field().Type.Nanos != nanos {
 			p.toNanos()
 		}
-		for row := range p.Columns.Len() {
-			var trouble *tally.Row
-			if len(rescues) > 0 && rescues[0].Position == row {
-				trouble, rescues = rescues[0], rescues[1:]
-			}
-			if err := p.take(&sample, row, trouble); err != nil {
-				return nil, err
-			}
+		if err := p.takeRows(&sample, rescues); err != nil {
+			return err
+		}
+		p.Reset()
+		p.complete = end == io.EOF
+	}
+	p.byKey = nil
+	p.tally.Records = int64(len(p.points))
+	p.inferColumns()
+	return nil
+}
+
+// takeRows takes the rows that the timeline has converted.
+func (p *pivot) takeRows(sample *cells.Block, rescues []*tally.Row) error {
+	for row := range p.Columns.Len() {
+		var trouble *tally.Row
+		if len(rescues) > 0 && rescues[0].Position == row {
+			trouble, rescues = rescues[0], rescues[1:]
+		}
+		if err := p.take(sample, row, trouble); err != nil {
+			return err
 		}
 	}
-	p.byKey, p.tally.Records = nil, int64(len(p.points))
-	return p.prepare(), nil
+	return nil
 }
 
 func (p *pivot) toNanos() {
@@ -125,44 +149,58 @@ func (p *pivot) keyOf(key pointKey) pointKey {
 	return key
 }
 
-const valueTextAt, firstKeyAt = variableAt + 1, variableAt + 2
-
+// take adds a row's value to its point.
 func (p *pivot) take(sample *cells.Block, row int, trouble *tally.Row) error {
-	line, name := p.Origins[row].Line, p.Columns.Reading(variableAt).Text(row)
+	line := p.Origins[row].Line
+	name := p.Columns.Reading(variableAt).Text(row)
 	variables := p.lookUp(p.view.mapping, sample, name, trouble != nil)
 	if variables == nil {
 		return nil
 	}
 	times, valid := p.stamps().Values()
+	hasTime := valid[row] == simd.Valid
 	instrument := p.Columns.Reading(instrumentAt).Text(row)
-	at := point{pointKey{time: times[row], instrument: p.instruments.id(instrument)}, line, valid[row] == simd.Valid && len(instrument) > 0}
-	if keys := len(p.view.keys); keys > 0 {
-		p.keyText = p.keyText[:0]
-		for i := range keys {
-			text := p.Columns.Reading(firstKeyAt + i).Text(row)
-			p.keyText = append(append(strconv.AppendInt(p.keyText, int64(len(text)), 10), ':'), text...)
-		}
-		at.rest = p.keys.id(p.keyText)
+	at := point{
+		pointKey: pointKey{time: times[row], instrument: p.instruments.id(instrument)},
+		line:     line,
+		stamped:  hasTime && len(instrument) > 0,
 	}
-	id := p.find(at, row, valid[row] == simd.Valid)
+	if len(p.view.keys) > 0 {
+		at.rest = p.otherKeys(row)
+	}
+	id := p.find(at, row, hasTime)
 	if trouble != nil {
 		p.trouble(id, line).Merge(trouble)
 	}
 	if at.stamped && p.points[id].time != at.time {
-		p.trouble(id, line).Reasons = append(p.trouble(id, line).Reasons, fmt.Sprintf("line %d has the same key and another timestamp", line))
+		p.trouble(id, line).AddReason(fmt.Sprintf("line %d has the same key and another timestamp", line))
+		p.store.size += troubleBytes // for the reason
 	}
 	cell := p.Columns.Reading(valueTextAt).Text(row)
 	for i := range variables {
-		if v := &variables[i]; len(name) == 0 {
+		if len(name) == 0 {
 			p.addMisfit(id, line, p.view.names[p.view.value], cell, "has no variable's name")
-		} else if v.gathered != nil && !p.view.PrefixVariables {
-			p.put(v.gathered, id, line, cell)
-		} else {
-			v.gathered = p.column(string(instrument), v)
-			p.put(v.gathered, id, line, cell)
+			continue
 		}
+		v := &variables[i]
+		if v.gathered == nil || p.view.PrefixVariables {
+			v.gathered = p.column(string(instrument), v)
+		}
+		p.put(v.gathered, id, line, cell)
 	}
 	return p.checkLimits(line)
+}
+
+// otherKeys numbers what a row has in the key columns besides its timestamp and instrument.
+func (p *pivot) otherKeys(row int) int32 {
+	p.keyText = p.keyText[:0]
+	for i := range p.view.keys {
+		text := p.Columns.Reading(firstKeyAt + i).Text(row)
+		p.keyText = strconv.AppendInt(p.keyText, int64(len(text)), 10)
+		p.keyText = append(p.keyText, ':')
+		p.keyText = append(p.keyText, text...)
+	}
+	return p.keys.id(p.keyText)
 }
 
 // find returns a row's point. A row that lacks its time or instrument is a point of its own.
@@ -185,7 +223,8 @@ func (p *pivot) find(at point, row int, hasTime bool) int32 {
 	if !hasTime {
 		at.time = noTime
 	}
-	p.previous, p.points = int32(len(p.points)), append(p.points, at)
+	p.previous = int32(len(p.points))
+	p.points = append(p.points, at)
 	for i := range p.view.keys {
 		if text := p.Columns.Reading(firstKeyAt + i).Text(row); len(text) > 0 {
 			p.keyText = cells.AppendQuoted(p.keyText[:0], text, '"')
@@ -219,29 +258,41 @@ func (p *pivot) put(c *gathered, id int32, line int64, cell []byte) {
 
 // sameValue takes 1.5 and 1.50 for one.
 func sameValue(a, b []byte) bool {
-	shortest := func(text []byte) []byte {
-		if point := bytes.IndexByte(text, '.'); point > 0 && len(bytes.Trim(text, "-.0123456789")) == 0 && len(text) != point+4 {
-			return bytes.TrimSuffix(bytes.TrimRight(text, "0"), []byte("."))
-		}
-		return text
-	}
-	return bytes.Equal(shortest(a), shortest(b))
+	return bytes.Equal(withoutTrailingZeros(a), withoutTrailingZeros(b))
 }
 
+func withoutTrailingZeros(text []byte) []byte {
+	point := bytes.IndexByte(text, '.')
+	isDecimal := point > 0 && len(bytes.Trim(text, "-.0123456789")) == 0
+	mayBeThousands := len(text) == point+len(".000")
+	if !isDecimal || mayBeThousands {
+		return text
+	}
+	return bytes.TrimSuffix(bytes.TrimRight(text, "0"), []byte("."))
+}
+
+// troubleBytes is about what one more thing to rescue takes.
+const troubleBytes = 300
+
+// trouble returns what a point has to rescue, for the caller to add to.
 func (p *pivot) trouble(id int32, line int64) *tally.Row {
-	const entryBytes = 300
-	if p.store.size += entryBytes; p.troubles[id] == nil {
+	p.store.size += troubleBytes
+	if p.troubles[id] == nil {
 		p.troubles[id] = &tally.Row{Entry: rescue.Entry{Line: line}}
 	}
 	return p.troubles[id]
 }
 
 func (p *pivot) addMisfit(id int32, line int64, name string, cell []byte, reason string) {
-	row, misfit := p.trouble(id, line), rescue.Misfit{Column: name, Text: string(p.text(cell)), Reason: reason}
-	if len(row.Misfits) > 0 && (len(row.Misfits) > 64 || slices.ContainsFunc(row.Misfits, func(m rescue.Misfit) bool { return m.Column == name })) {
+	const mostSearched = 64
+	row := p.trouble(id, line)
+	misfit := rescue.Misfit{Column: name, Text: string(p.text(cell)), Reason: reason}
+	// The line tells two misfits of one column apart.
+	if len(row.Misfits) > mostSearched || slices.ContainsFunc(row.Misfits, inColumn(name)) {
 		misfit.Inner = fmt.Sprintf(" (line %d)", line)
 	}
-	row.Misfits, p.store.size = append(row.Misfits, misfit), p.store.size+int64(len(cell))
+	row.Misfits = append(row.Misfits, misfit)
+	p.store.size += int64(len(cell))
 }
 
 func (p *pivot) checkLimits(line int64) error {
@@ -250,13 +301,15 @@ func (p *pivot) checkLimits(line int64) error {
 	switch {
 	case size > p.limits.MaxPivotBytes:
 		return &report.Error{
-			Line: line, Cause: fmt.Sprintf("the %d points so far take more than %d bytes, and all must be held until the file ends", len(p.points), p.limits.MaxPivotBytes),
-			Cure: "set `emit: values`, which holds none, or raise `max_pivot_bytes`",
+			Line:  line,
+			Cause: fmt.Sprintf("the %d points so far take more than %d bytes, and all must be held until the file ends", len(p.points), p.limits.MaxPivotBytes),
+			Cure:  "set `emit: values`, which holds none, or raise `max_pivot_bytes`",
 		}
 	case len(p.columns) > p.limits.MaxColumns:
 		return &report.Error{
-			Line: line, Cause: fmt.Sprintf("the file names more than %d variables", p.limits.MaxColumns),
-			Cure: "check `name_column`, set `emit: values`, or raise `max_columns`",
+			Line:  line,
+			Cause: fmt.Sprintf("the file names more than %d variables", p.limits.MaxColumns),
+			Cure:  "check `name_column`, set `emit: values`, or raise `max_columns`",
 		}
 	}
 	return nil

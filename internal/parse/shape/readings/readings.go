@@ -35,9 +35,10 @@ func New(blocks *cells.Blocks, s settings.Parser, key string, rules *column.Rule
 	if err != nil {
 		return nil, err
 	}
-	r, v := &Readings{tally: tally.Tally{Settings: s}}, newView(m)
+	r := &Readings{tally: tally.Tally{Settings: s}}
+	v := newView(m)
 	switch {
-	case m.Emit == "values":
+	case m.emitsValues():
 		r.unpivot = v.values()
 		r.catalog = &r.unpivot.catalog
 	case m.long():
@@ -48,48 +49,54 @@ func New(blocks *cells.Blocks, s settings.Parser, key string, rules *column.Rule
 	if r.timeline, err = newTimeline(v, blocks, &r.tally); err != nil {
 		return nil, err
 	}
-	if r.Batch, r.timeline.KeepWritten = r.timeline.Batch, keepWritten; m.Emit == "values" || !m.long() {
+	r.timeline.KeepWritten = keepWritten
+	if m.emitsValues() || !m.long() {
+		r.Batch = r.timeline.Batch
 		return r, nil
 	}
 	r.pivot = newPivot(r.timeline, s.WithDefaults())
 	r.catalog = &r.pivot.catalog
+	r.Batch = r.pivot.out
 	if r.timeline.Columns.Undecidable() != nil {
-		// Only a feed can say how the dates are written, so the file is read once it has been adopted.
-		r.Batch = r.pivot.prepare()
+		// Only a feed can say how the dates are written, so Adopt gathers the file.
+		// Until then the columns are those that the settings name.
+		r.pivot.inferColumns()
 		return r, nil
 	}
-	r.Batch, err = r.pivot.gather()
-	return r, err
-}
-
-// gatherLate reads a file of the long layout whose dates a feed has decided.
-func (r *Readings) gatherLate(feed schema.Schema) (schema.Schema, error) {
-	if err := r.timeline.stamps().Adopt(feed[feed.Match([]string{"timestamp"})[0]]); err != nil {
-		return nil, err
-	}
-	gathered, err := r.pivot.gather()
-	if err != nil {
-		return nil, err
-	}
-	gathered.Origins = r.Origins
-	*r.Batch, r.pivot.out = *gathered, r.Batch
-	if feed, _, err = schema.Merge(feed, r.Schema()); err != nil {
-		return nil, &report.Error{Cause: err.Error()}
-	}
-	return feed, nil
+	return r, r.pivot.gather()
 }
 
 // Adopt makes the readings come out under a feed's schema.
 func (r *Readings) Adopt(feed schema.Schema) (err error) {
-	if at := feed.Match([]string{"timestamp"})[0]; at < 0 || feed[at].Type.Kind != schema.Timestamp {
-		return &report.Error{Cause: "the feed has a column \"timestamp\" that is not of timestamps", Cure: "reset the feed's schema, or send readings to a feed of their own"}
+	at := feed.Match([]string{"timestamp"})[0]
+	if at < 0 || feed[at].Type.Kind != schema.Timestamp {
+		return &report.Error{
+			Cause: "the feed has a column \"timestamp\" that is not of timestamps",
+			Cure:  "reset the feed's schema, or send readings to a feed of their own",
+		}
 	}
-	if r.pivot != nil && r.pivot.byKey != nil {
-		if feed, err = r.gatherLate(feed); err != nil {
+	if r.pivot != nil && !r.pivot.complete {
+		if feed, err = r.gatherUnder(feed, feed[at]); err != nil {
 			return err
 		}
 	}
 	return r.Batch.Adopt(feed)
+}
+
+// gatherUnder reads a file of the long layout with its dates spelled as a feed's
+// are. It returns the feed's schema, with the variables that the file turns out to have.
+func (r *Readings) gatherUnder(feed schema.Schema, timestamp schema.Field) (schema.Schema, error) {
+	if err := r.timeline.stamps().Adopt(timestamp); err != nil {
+		return nil, err
+	}
+	if err := r.pivot.gather(); err != nil {
+		return nil, err
+	}
+	merged, _, err := schema.Merge(feed, r.Schema())
+	if err != nil {
+		return nil, &report.Error{Cause: err.Error()}
+	}
+	return merged, nil
 }
 
 // Step adds rows. After the last it returns io.EOF, or why the file fails.
@@ -116,7 +123,7 @@ func (r *Readings) Step() error {
 // Notices lists what was assumed, diagnosed or rescued so far.
 func (r *Readings) Notices() []string {
 	notices := slices.Concat(r.Columns.Notices(), r.timeline.notices(), r.tally.Notices())
-	if r.Batch != r.timeline.Batch {
+	if r.pivot != nil {
 		notices = append(r.timeline.Columns.Notices(), notices...)
 	}
 	if r.unpivot != nil && r.unpivot.ambiguous() != nil {
@@ -130,15 +137,19 @@ func (r *Readings) Notices() []string {
 
 // Describe lists the columns, with where each comes from.
 func (r *Readings) Describe() []table.Described {
-	described, m := r.Batch.Describe(), r.timeline.view.mapping
-	sources := m.sources()
-	described[timestampAt].SourceName, described[instrumentAt].SourceName = &sources[0], &sources[1]
+	described := r.Batch.Describe()
+	m := r.timeline.view.mapping
+	described[timestampAt].SourceName = new(m.timestampSource())
+	described[instrumentAt].SourceName = new(m.instrumentSource())
 	if spelling, ok := r.timeline.stamps().Spelling(); ok {
 		described[timestampAt].Format = spelling.Format
 	}
+	if m.emitsValues() {
+		return described
+	}
 	for _, v := range m.variables {
 		name := m.prefixed(m.instrumentName, v.name)
-		if at := slices.IndexFunc(described, func(d table.Described) bool { return d.Name == name }); at > instrumentAt && m.Emit != "values" {
+		if at := slices.IndexFunc(described, func(d table.Described) bool { return d.Name == name }); at > instrumentAt {
 			described[at].SourceName = &v.source
 		}
 	}
@@ -147,7 +158,7 @@ func (r *Readings) Describe() []table.Described {
 
 // Spellings lists those that the file has shown. The numbers of `emit: values` have been written afresh.
 func (r *Readings) Spellings() []schema.Spelling {
-	if r.timeline.view.Emit == "values" {
+	if r.timeline.view.emitsValues() {
 		return r.timeline.stamps().Field().Spellings
 	}
 	return slices.Concat(r.Batch.Spellings(), r.timeline.stamps().Field().Spellings)
@@ -155,16 +166,18 @@ func (r *Readings) Spellings() []schema.Spelling {
 
 // Pin writes the timestamp's columns and format, and the variables of the wide layout, into settings.
 func (r *Readings) Pin(s *settings.Parser) {
-	m, pinned := r.timeline.view.mapping, *s.Readings
-	s.Readings, pinned.Timestamp.Columns = &pinned, nil
+	m := r.timeline.view.mapping
+	pinned := *s.Readings
+	s.Readings = &pinned
+	pinned.Timestamp.Columns = nil
 	for _, name := range m.namesOf(m.timestamp...) {
 		pinned.Timestamp.Columns = append(pinned.Timestamp.Columns, settings.Literal(name))
 	}
 	if spelling, ok := r.timeline.stamps().Spelling(); ok {
 		pinned.Timestamp.Format = spelling.Format
 	}
-	for _, v := range m.variables {
-		if m.Variables == nil {
+	if m.Variables == nil {
+		for _, v := range m.variables {
 			pinned.Variables = append(pinned.Variables, settings.Variable{Column: settings.Literal(v.source), Unit: v.Unit})
 		}
 	}

@@ -2,8 +2,6 @@ package readings
 
 import (
 	"cmp"
-
-	"arrowfeed/internal/parse/convert/value"
 )
 
 const (
@@ -25,19 +23,6 @@ type series struct {
 	fold *fold
 }
 
-type fold struct {
-	span value.Span
-	rows []foldedRow
-}
-
-type foldedRow struct {
-	position       int // in the batch
-	line           int64
-	seconds, nanos int64 // on the local clock
-}
-
-func (r foldedRow) at(offset int64) instant { return (r.seconds-offset)*1e6 + r.nanos/1e3 }
-
 // history is the last timestamps of all series, each with a link to the one before it in its own.
 type history struct {
 	ring  []historyEntry
@@ -55,9 +40,10 @@ func (h *history) has(entry int, t instant) bool {
 			break
 		}
 		e := h.ring[(entry-1)%remembered]
-		if entry = e.previous; e.at == t {
+		if e.at == t {
 			return true
 		}
+		entry = e.previous
 	}
 	return false
 }
@@ -68,56 +54,22 @@ func (h *history) follow(s *series, t instant) (repeat bool, direction int) {
 	case s.count == 0:
 		s.least, s.greatest = t, t
 	case t > s.greatest:
-		s.step, s.greatest, direction = t-s.last, t, 1
+		s.step = t - s.last
+		s.greatest = t
+		direction = 1
 	default:
-		s.step, direction = t-s.last, cmp.Compare(t, s.last)
-		repeat, s.least = t == s.last || t >= s.least && h.has(s.entry, t), min(s.least, t)
+		s.step = t - s.last
+		direction = cmp.Compare(t, s.last)
+		repeat = t == s.last || t >= s.least && h.has(s.entry, t)
+		s.least = min(s.least, t)
 	}
 	if h.count < remembered {
 		h.ring = append(h.ring, historyEntry{})
 	}
 	h.ring[uint(h.count)%remembered] = historyEntry{t, s.entry}
 	h.count++
-	s.last, s.entry, s.count = t, h.count, s.count+1
+	s.last = t
+	s.entry = h.count
+	s.count++
 	return repeat, direction
-}
-
-// passes tells which pass of the repeated hour each waiting row is of: those
-// before `turn` have the offset first, and the others the offset second. next
-// is the timestamp that followed them, if one did. order is 1 for oldest
-// first, -1 for newest first, and 0 if it is not set.
-//
-// The clock must be seen to turn back once. The only other proof is for a file
-// that ends in the hour, as a growing one does: its rows reached it at a steady pace.
-func (s *series) passes(order int, next *instant) (turn int, first, second int64, decided bool) {
-	rows, offsets := s.fold.rows, s.fold.span.Offsets
-	local := func(i int) instant { return rows[i].at(0) }
-	trend := 0
-	for i := 1; i < len(rows); i++ {
-		trend += cmp.Compare(local(i), local(i-1))
-	}
-	var before, after int
-	if s.count > 0 {
-		before = cmp.Compare(rows[0].at(offsets[0]), s.last)
-	}
-	if next != nil {
-		after = cmp.Compare(*next, rows[0].at(offsets[0]))
-	}
-	direction := cmp.Or(order, before, after, cmp.Compare(trend, 0))
-	if first, second = offsets[0], offsets[1]; direction < 0 {
-		first, second = second, first
-	}
-	turns := 0
-	for i := 1; i < len(rows); i++ {
-		if step := cmp.Compare(local(i), local(i-1)); step == -direction || step == 0 && len(rows) == 2 {
-			turn, turns = i, turns+1
-		}
-	}
-	switch entry := rows[0].at(first) - s.last; {
-	case direction == 0 || before == -direction || after == -direction:
-		return 0, 0, 0, false
-	case turns == 0 && next == nil && s.count > 0:
-		return len(rows), first, second, s.count > 1 && entry == s.step || len(rows) > 1 && entry == local(1)-local(0)
-	}
-	return turn, first, second, turns == 1
 }

@@ -23,12 +23,16 @@ func (s *store) add(line int64, cell []byte) uint32 {
 	const header = 2 * binary.MaxVarintLen64
 	last := len(s.chunks) - 1
 	if last < 0 || len(s.chunks[last])+header+len(cell) > chunkBytes {
-		s.chunks, last = append(s.chunks, make([]byte, 1, max(chunkBytes, header+len(cell)))), last+1
+		s.chunks = append(s.chunks, make([]byte, 1, max(chunkBytes, header+len(cell))))
+		last++
 		s.size += int64(cap(s.chunks[last]))
 	}
 	chunk := s.chunks[last]
-	s.chunks[last] = append(binary.AppendUvarint(binary.AppendUvarint(chunk, uint64(len(cell))), uint64(line)), cell...)
-	return uint32(last*chunkBytes + len(chunk))
+	address := uint32(last*chunkBytes + len(chunk))
+	chunk = binary.AppendUvarint(chunk, uint64(len(cell)))
+	chunk = binary.AppendUvarint(chunk, uint64(line))
+	s.chunks[last] = append(chunk, cell...)
+	return address
 }
 
 // gathered is a column of the points.
@@ -43,11 +47,14 @@ type gathered struct {
 
 func (g *gathered) set(s *store, id int32, line int64, cell []byte) {
 	page := int(id) / pageCells
-	for ; len(g.pages) <= page; s.size += 8 {
+	const pointerBytes, addressBytes = 8, 4
+	for len(g.pages) <= page {
 		g.pages = append(g.pages, nil)
+		s.size += pointerBytes
 	}
 	if g.pages[page] == nil {
-		g.pages[page], s.size = new([pageCells]uint32), s.size+4*pageCells
+		g.pages[page] = new([pageCells]uint32)
+		s.size += addressBytes * pageCells
 	}
 	g.pages[page][id%pageCells] = s.add(line, cell)
 }
@@ -63,4 +70,25 @@ func (g *gathered) get(s *store, id int32) (cell []byte, line int64) {
 	length, first := binary.Uvarint(data)
 	number, second := binary.Uvarint(data[first:])
 	return data[first+second:][:length], int64(number)
+}
+
+// buildSample puts the column's first cells in its builder, without the points that have none.
+func (g *gathered) buildSample(s *store) {
+	g.builder.Reset()
+	size := 0
+	for page, addresses := range g.pages {
+		if addresses == nil {
+			continue
+		}
+		for i := range pageCells {
+			if size >= cells.SampleBytes {
+				return
+			}
+			if cell, _ := g.get(s, int32(page*pageCells+i)); cell != nil {
+				g.builder.Write(cell)
+				g.builder.End()
+				size += len(cell) + 1
+			}
+		}
+	}
 }

@@ -56,9 +56,14 @@ func newTimeline(v *view, blocks *cells.Blocks, counts *tally.Tally) (*timeline,
 		return nil, err
 	}
 	return &timeline{
-		Batch: table.NewBatch(column.NewTable(sample, v.declarations, v.rules), v.rules),
-		view:  v, blocks: blocks, first: sample, tally: counts, order: map[string]int{oldestFirst: 1, newestFirst: -1}[v.Timestamp.Order],
-		waiting: map[int32]bool{}, rescues: map[int]*tally.Row{},
+		Batch:   table.NewBatch(column.NewTable(sample, v.declarations, v.rules), v.rules),
+		view:    v,
+		blocks:  blocks,
+		first:   sample,
+		tally:   counts,
+		order:   map[string]int{oldestFirst: 1, newestFirst: -1}[v.Timestamp.Order],
+		waiting: map[int32]bool{},
+		rescues: map[int]*tally.Row{},
 	}, nil
 }
 
@@ -72,7 +77,8 @@ func (t *timeline) advance() (rescues []*tally.Row, err error) {
 		}
 	}
 	var last bool
-	for start := t.Bytes(); ; {
+	start := t.Bytes()
+	for {
 		if last, err = t.convert(); err != nil {
 			return nil, err
 		}
@@ -88,29 +94,37 @@ func (t *timeline) advance() (rescues []*tally.Row, err error) {
 			rescues = append(rescues, row)
 		}
 	}
-	if clear(t.rescues); !last {
+	clear(t.rescues)
+	if !last {
 		return rescues, nil
 	}
 	if !t.stamped && t.firstUnstamped.Number > 0 {
 		return nil, &report.Error{
 			Line:  t.firstUnstamped.Number,
 			Cause: fmt.Sprintf("no row has a timestamp that can be read; the first is %s", report.Excerpt(t.firstUnstamped.Text)),
-			Cure:  "set `readings.timestamp.columns` and `readings.timestamp.format`",
+			Cure:  timestampCure,
 		}
 	}
 	return rescues, io.EOF
 }
 
-func (t *timeline) convert() (last bool, err error) {
+// nextBlock returns the view of the file's next block.
+func (t *timeline) nextBlock() (*cells.Block, error) {
 	in, err := t.blocks.Next()
 	if err != nil {
-		return false, err
+		return nil, err
 	}
-	block := t.first
-	if t.first = nil; block == nil {
-		if block, err = t.view.show(in); err != nil {
-			return false, err
-		}
+	if sample := t.first; sample != nil {
+		t.first = nil
+		return sample, nil
+	}
+	return t.view.show(in)
+}
+
+func (t *timeline) convert() (last bool, err error) {
+	block, err := t.nextBlock()
+	if err != nil {
+		return false, err
 	}
 	base := t.Columns.Len()
 	if err := t.Columns.AppendRows(block); err != nil {
@@ -118,10 +132,20 @@ func (t *timeline) convert() (last bool, err error) {
 	}
 	for row := range tally.Rows(block, t.Columns.Misfits) {
 		kept := *row
-		kept.Position, kept.Misfits, kept.Reasons = base+row.Position, slices.Clone(row.Misfits), slices.Clone(row.Reasons)
+		kept.Position += base
+		kept.Misfits = slices.Clone(row.Misfits)
+		kept.Reasons = slices.Clone(row.Reasons)
 		t.rescues[kept.Position] = &kept
 	}
-	for row := 0; t.Origins != nil && row < block.Rows; row++ {
+	if t.Origins != nil {
+		t.addOrigins(block)
+	}
+	t.tally.Records += int64(block.Rows)
+	return block.Last, t.follow(block, base)
+}
+
+func (t *timeline) addOrigins(block *cells.Block) {
+	for row := range block.Rows {
 		origin := table.Origin{Line: block.Line(row)}
 		if t.KeepWritten {
 			text, _, _ := t.view.rules.Value(&block.Columns[timestampAt].Column, row)
@@ -129,13 +153,12 @@ func (t *timeline) convert() (last bool, err error) {
 		}
 		t.Origins = append(t.Origins, origin)
 	}
-	t.tally.Records += int64(block.Rows)
-	return block.Last, t.follow(block, base)
 }
 
 // identify finds the series of each row. A loop of its own lets the lookups overlap.
 func (t *timeline) identify(base, rows int) {
-	instruments, oneSeries := t.Columns.Reading(instrumentAt), t.view.instrument == none && !t.view.perVariable
+	instruments := t.Columns.Reading(instrumentAt)
+	oneSeries := t.view.instrument == none && !t.view.perVariable
 	t.ids = slices.Grow(t.ids[:0], rows)[:rows]
 	for row := range t.ids {
 		switch key := instruments.Text(base + row); {
@@ -144,7 +167,9 @@ func (t *timeline) identify(base, rows int) {
 		case len(key) == 0:
 			t.ids[row] = none
 		case t.view.perVariable:
-			t.key = append(append(append(t.key[:0], key...), 0), t.Columns.Reading(variableAt).Text(base+row)...)
+			t.key = append(t.key[:0], key...)
+			t.key = append(t.key, 0)
+			t.key = append(t.key, t.Columns.Reading(variableAt).Text(base+row)...)
 			t.ids[row] = t.names.id(t.key)
 		default:
 			t.ids[row] = t.names.id(key)
@@ -156,13 +181,18 @@ func (t *timeline) identify(base, rows int) {
 func (t *timeline) follow(block *cells.Block, base int) error {
 	values, valid := t.stamps().Values()
 	nanos := t.stamps().Field().Type.Nanos
-	if t.identify(base, block.Rows); len(t.series) > mostSeries {
-		return &report.Error{Line: block.Line(0), Cause: fmt.Sprintf("the file has more than %d instruments or variables", mostSeries), Cure: "check that `instrument` and `name_column` name the right columns"}
+	t.identify(base, block.Rows)
+	if len(t.series) > mostSeries {
+		return &report.Error{
+			Line:  block.Line(0),
+			Cause: fmt.Sprintf("the file has more than %d instruments or variables", mostSeries),
+			Cure:  "check that `instrument` and `name_column` name the right columns",
+		}
 	}
 	for row, id := range t.ids {
 		position := base + row
 		if id == none {
-			t.rescueAt(block, base, row).addReason("the row has no instrument")
+			t.rescueAt(block, base, row).AddReason("the row has no instrument")
 			t.stamped = t.stamped || valid[position] == simd.Valid
 			continue
 		}
@@ -170,8 +200,9 @@ func (t *timeline) follow(block *cells.Block, base int) error {
 			t.unstamped(block, base, row, id)
 			continue
 		}
+		t.stamped = true
 		at := values[position]
-		if t.stamped = true; nanos {
+		if nanos {
 			at /= 1000
 		}
 		s := &t.series[id]
@@ -194,66 +225,77 @@ func (t *timeline) diagnose(repeat bool, direction int, line int64) {
 	}
 }
 
-type rescued struct{ *tally.Row }
-
-func (r rescued) addReason(reason string) { r.Reasons = append(r.Reasons, reason) }
-
-func (t *timeline) rescueAt(block *cells.Block, base, row int) rescued {
+func (t *timeline) rescueAt(block *cells.Block, base, row int) *tally.Row {
 	if t.rescues[base+row] == nil {
 		t.rescues[base+row] = &tally.Row{Position: base + row, Entry: rescue.Entry{Line: block.Line(row)}}
 	}
-	return rescued{t.rescues[base+row]}
+	return t.rescues[base+row]
 }
 
-func isRepeated(m rescue.Misfit) bool { return m.Reason == column.RepeatedTime }
+func inColumn(name string) func(rescue.Misfit) bool {
+	return func(m rescue.Misfit) bool { return m.Column == name }
+}
 
 func (t *timeline) unstamped(block *cells.Block, base, row int, id int32) {
-	entry, name := t.rescueAt(block, base, row), t.stamps().Field().Name
-	at := slices.IndexFunc(entry.Misfits, func(m rescue.Misfit) bool { return m.Column == name })
+	entry := t.rescueAt(block, base, row)
+	at := slices.IndexFunc(entry.Misfits, inColumn(t.stamps().Field().Name))
 	text, _, _ := t.view.rules.Value(&block.Columns[timestampAt].Column, row)
 	if t.firstUnstamped.Number == 0 {
 		t.firstUnstamped = report.Line{Number: entry.Line, Text: string(text)}
 	}
 	switch {
 	case at < 0:
-		entry.addReason("the row has no timestamp")
+		entry.AddReason("the row has no timestamp")
 	case entry.Misfits[at].Reason == column.SkippedTime:
 		t.stamped = true
-	case isRepeated(entry.Misfits[at]):
+	case entry.Misfits[at].Reason == column.RepeatedTime:
+		t.stamped = true
 		m, _ := t.stamps().ReadTime(bytes.Clone(text))
-		folded, span := foldedRow{base + row, entry.Line, m.Seconds, m.Nanos}, t.stamps().SpanAt(m.Seconds)
-		s := &t.series[id]
-		if s.fold != nil && s.fold.span.From != span.From {
-			t.resolve(id, new(folded.at(span.Offsets[0])))
-		}
-		if s.fold == nil {
-			s.fold, t.waiting[id] = &fold{span: span}, true
-		}
-		t.stamped, s.fold.rows = true, append(s.fold.rows, folded)
+		t.hold(id, foldedRow{position: base + row, line: entry.Line, seconds: m.Seconds, nanos: m.Nanos})
 	}
+}
+
+// hold makes a row that is in a repeated hour wait with its series.
+func (t *timeline) hold(id int32, row foldedRow) {
+	s := &t.series[id]
+	span := t.stamps().SpanAt(row.seconds)
+	if s.fold != nil && s.fold.span.From != span.From {
+		t.resolve(id, new(row.at(span.Offsets[0])))
+	}
+	if s.fold == nil {
+		s.fold = &fold{span: span}
+		t.waiting[id] = true
+	}
+	s.fold.rows = append(s.fold.rows, row)
 }
 
 // resolve gives a series' waiting rows their instants, or leaves them rescued.
 func (t *timeline) resolve(id int32, next *instant) {
 	s := &t.series[id]
-	turn, offset, second, decided := s.passes(t.order, next)
-	values, valid := t.stamps().Values()
-	perSecond, name := column.PerSecond(t.stamps().Field().Type), t.stamps().Field().Name
-	for i, row := range s.fold.rows {
-		if i == turn {
-			offset = second
+	if passes, decided := s.passes(t.order, next); decided {
+		for i, row := range s.fold.rows {
+			t.stamp(s, row, passes.offset(i))
 		}
-		if !decided || row.nanos%(1e9/perSecond) != 0 {
-			continue
-		}
-		values[row.position], valid[row.position] = (row.seconds-offset)*perSecond+row.nanos/(1e9/perSecond), simd.Valid
-		entry := t.rescues[row.position]
-		entry.Misfits = slices.DeleteFunc(entry.Misfits, func(m rescue.Misfit) bool { return m.Column == name })
-		repeat, direction := t.history.follow(s, row.at(offset))
-		t.diagnose(repeat, direction, row.line)
 	}
 	s.fold = nil
 	delete(t.waiting, id)
+}
+
+// stamp gives a waiting row its instant under an offset, unless the column is too coarse for it.
+func (t *timeline) stamp(s *series, row foldedRow, offset int64) {
+	field := t.stamps().Field()
+	perSecond := column.PerSecond(field.Type)
+	unitNanos := 1e9 / perSecond
+	if row.nanos%unitNanos != 0 {
+		return
+	}
+	values, valid := t.stamps().Values()
+	values[row.position] = (row.seconds-offset)*perSecond + row.nanos/unitNanos
+	valid[row.position] = simd.Valid
+	entry := t.rescues[row.position]
+	entry.Misfits = slices.DeleteFunc(entry.Misfits, inColumn(field.Name))
+	repeat, direction := t.history.follow(s, row.at(offset))
+	t.diagnose(repeat, direction, row.line)
 }
 
 func (t *timeline) notices() (notices []string) {

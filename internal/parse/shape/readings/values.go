@@ -1,6 +1,7 @@
 package readings
 
 import (
+	"bytes"
 	"math"
 	"strconv"
 
@@ -34,7 +35,8 @@ func (v *view) values() *unpivot {
 	v.add("value", column.Declaration{Type: &schema.Type{Kind: schema.Float}})
 	v.add("text", column.Declaration{Type: textType})
 	v.add("unit", column.Declaration{Type: textType})
-	v.fill, v.perVariable = u.fill, true
+	v.fill = u.fill
+	v.perVariable = true
 	return u
 }
 
@@ -51,10 +53,14 @@ func (u *unpivot) fill(in *cells.Block) error {
 		u.builders[i].Reset()
 	}
 	u.numbers = append(u.numbers, make([]*column.Column, len(in.Columns)-len(u.numbers))...)
-	u.lines, u.issues = stretched{in.Memory, u.lines.rows[:0]}, u.issues[:0]
-	stamps, instruments := u.out.Columns[timestampAt].Column, u.out.Columns[instrumentAt].Column
-	for row, issues := 0, in.Issues; row < in.Rows; row++ {
-		variables, damaged := u.variables, len(issues) > 0 && issues[0].Row == row
+	u.lines = stretched{in.Memory, u.lines.rows[:0]}
+	u.issues = u.issues[:0]
+	stamps := u.out.Columns[timestampAt].Column
+	instruments := u.out.Columns[instrumentAt].Column
+	issues := in.Issues
+	for row := range in.Rows {
+		variables := u.variables
+		damaged := len(issues) > 0 && issues[0].Row == row
 		if u.long() {
 			name, _, _ := u.rules.Value(&in.Columns[u.name].Column, row)
 			variables = u.lookUp(u.mapping, in, name, damaged)
@@ -87,7 +93,9 @@ func (u *unpivot) fill(in *cells.Block) error {
 		}
 		u.out.Columns[i].Column = u.builders[i].Column(syntax)
 	}
-	u.out.Rows, u.out.Issues, u.out.Memory = len(u.lines.rows), u.issues, &u.lines
+	u.out.Rows = len(u.lines.rows)
+	u.out.Issues = u.issues
+	u.out.Memory = &u.lines
 	return nil
 }
 
@@ -111,23 +119,33 @@ func (u *unpivot) writeValue(in *cells.Block, row int, v *variable, instruments 
 		u.numbers[position] = column.Survey(from, u.rules)
 	}
 	text, quoted, null := u.rules.Value(from, row)
-	wantsNumber := v.Type != nil && v.Type.IsNumber()
-	if null || v.Type != nil && !wantsNumber {
-		if !null {
-			u.builders[textAt].WriteQuoted(text)
-		}
+	if null {
 		return
 	}
-	switch n := u.numbers[position].AsNumber(text, quoted, from.Typed); {
-	case n != nil && (wantsNumber || !n.Identifier && (!quoted || !from.Typed)):
+	wantsNumber := v.Type != nil && v.Type.IsNumber()
+	if v.Type != nil && !wantsNumber {
+		u.builders[textAt].WriteQuoted(text)
+		return
+	}
+	numbers := u.numbers[position]
+	n := numbers.AsNumber(text, quoted, from.Typed)
+	typedAsText := quoted && from.Typed
+	switch {
+	case n != nil && (wantsNumber || !n.Identifier && !typedAsText):
 		u.writeNumber(n, text)
-	case value.IsMarker(text) && (wantsNumber || u.numbers[position].Likely().IsNumber() || u.numbers[position].Field().Open):
+	case wantsNumber, isErrorCell(from, text, quoted):
+		u.builders[valueAt].WriteQuoted(text) // to be rescued, unless it is a marker
+	case value.IsMarker(text) && mayHoldNumbers(numbers):
 		u.builders[valueAt].WriteQuoted(text) // so that it is counted as a marker
-	case wantsNumber, from.Errors && !quoted && text[0] == '#':
-		u.builders[valueAt].WriteQuoted(text) // to be rescued
 	default:
 		u.builders[textAt].WriteQuoted(text)
 	}
+}
+
+func mayHoldNumbers(c *column.Column) bool { return c.Likely().IsNumber() || c.Field().Open }
+
+func isErrorCell(from *cells.Column, text []byte, quoted bool) bool {
+	return from.Errors && !quoted && bytes.HasPrefix(text, []byte("#"))
 }
 
 // ambiguous lists the columns whose numbers went to `text` for having two readings.
@@ -154,39 +172,4 @@ func (u *unpivot) writeNumber(n *value.Number, text []byte) {
 	if math.IsInf(f, 0) || !n.HeldBy(f) {
 		u.builders[textAt].WriteQuoted(text)
 	}
-}
-
-// catalog finds the variables of the long layout by the names that rows give.
-type catalog struct {
-	written interner
-	// entries has the variables that each written name stands for: none, if the settings list others.
-	entries  [][]variable
-	unlisted []string
-}
-
-// lookUp returns a name's variables. A row with no name, or one that is damaged, is never left out.
-func (c *catalog) lookUp(m *mapping, in *cells.Block, name []byte, damaged bool) []variable {
-	const mostRemembered = 1 << 16
-	if len(c.entries) == mostRemembered {
-		c.written, c.entries = interner{}, nil
-	}
-	id := int(c.written.id(name))
-	if id == len(c.entries) {
-		var found []variable
-		for _, v := range m.variables {
-			if v.source == string(name) {
-				found = append(found, v)
-			}
-		}
-		if m.Variables == nil || len(name) == 0 {
-			found = []variable{m.unlistedVariable(in, name)}
-		} else if found == nil && len(c.unlisted) < mostRemembered {
-			c.unlisted = append(c.unlisted, string(name))
-		}
-		c.entries = append(c.entries, found)
-	}
-	if damaged && c.entries[id] == nil {
-		return []variable{m.unlistedVariable(in, name)}
-	}
-	return c.entries[id]
 }

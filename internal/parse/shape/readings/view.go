@@ -1,13 +1,10 @@
 package readings
 
 import (
-	"fmt"
-	"slices"
 	"strings"
 
 	"arrowfeed/internal/parse/cells"
 	"arrowfeed/internal/parse/convert/column"
-	"arrowfeed/internal/parse/report"
 	"arrowfeed/internal/schema"
 )
 
@@ -18,7 +15,17 @@ const (
 	variableAt
 )
 
-var textType = &schema.Type{}
+// The columns that follow the variable in the rows that a pivot gathers.
+const (
+	valueTextAt = variableAt + 1 + iota
+	firstKeyAt
+)
+
+var (
+	textType = &schema.Type{}
+	// quotedText is the syntax of cells that a Builder has quoted.
+	quotedText = cells.Syntax{Quote: '"'}
+)
 
 // view shows a file's blocks as blocks of readings. It only moves cells: the usual converters read them.
 type view struct {
@@ -49,17 +56,19 @@ func newView(m *mapping) *view {
 
 func (v *view) add(name string, d column.Declaration) {
 	name = v.outNamer.Next(name)
-	v.declarations[name], v.out.Columns = d, append(v.out.Columns, cells.Member{Name: name})
+	v.declarations[name] = d
+	v.out.Columns = append(v.out.Columns, cells.Member{Name: name})
 }
 
 // repeated returns a column that has the same text in as many cells as its Len is set to.
 func repeated(text string) cells.Column {
 	var b cells.Builder
-	if b.Reset(); text != "" {
+	b.Reset()
+	if text != "" {
 		b.WriteQuoted([]byte(text))
 	}
 	b.End()
-	c := b.Column(cells.Syntax{Quote: '"'})
+	c := b.Column(quotedText)
 	c.Stride = 0
 	return c
 }
@@ -74,8 +83,9 @@ func withLen(c cells.Column, rows int) cells.Column {
 // show returns the view of a block.
 func (v *view) show(in *cells.Block) (*cells.Block, error) {
 	v.extend(in)
-	v.out.Rows, v.out.Issues, v.out.Last, v.out.Memory = in.Rows, in.Issues, in.Last, in.Memory
-	v.out.Columns[timestampAt].Column, v.out.Columns[instrumentAt].Column = v.timestamps(in), withLen(v.constant, in.Rows)
+	v.out = cells.Block{Columns: v.out.Columns, Rows: in.Rows, Issues: in.Issues, Last: in.Last, Memory: in.Memory}
+	v.out.Columns[timestampAt].Column = v.timestamps(in)
+	v.out.Columns[instrumentAt].Column = withLen(v.constant, in.Rows)
 	if v.instrument != none {
 		v.out.Columns[instrumentAt].Column = asText(in.Columns[v.instrument].Column)
 	}
@@ -120,66 +130,15 @@ func (v *view) widePoints() {
 	}
 }
 
-// spreader gives each instrument of a file its own columns.
-type spreader struct {
-	*view
-	instruments interner
-	columns     []spread
-	bounds      [][]uint32
-	ids         []int32
-}
-
-type spread struct{ instrument, variable int }
-
-func (s *spreader) fill(in *cells.Block) error {
-	s.ids = s.ids[:0]
-	for row := range in.Rows {
-		name, _, null := s.rules.Value(&in.Columns[s.instrument].Column, row)
-		if null {
-			name = nil
-		}
-		s.ids = append(s.ids, s.instruments.id(name))
-	}
-	if count := len(s.instruments.names) * len(s.variables); count*in.Rows > 4*cells.MaxCells || count > mostSpread {
-		return &report.Error{
-			Line:  in.Line(0),
-			Cause: fmt.Sprintf("`prefix_variables` would make %d columns, nearly all null, for %d instruments", count, len(s.instruments.names)),
-			Cure:  "turn it off, or set `emit` to values",
-		}
-	}
-	for id, name := range s.instruments.names {
-		for i, variable := range s.variables {
-			if len(s.columns) < len(s.instruments.names)*len(s.variables) && !slices.Contains(s.columns, spread{id, i}) {
-				s.columns, s.bounds = append(s.columns, spread{id, i}), append(s.bounds, nil)
-				s.add(s.prefixed(name, variable.name), variable.Declaration)
-			}
-		}
-	}
-	for i, c := range s.columns {
-		from, bounds := asText(in.Columns[s.variables[c.variable].column].Column), s.bounds[i][:0]
-		for row, id := range s.ids {
-			if at := row * from.Stride; int(id) == c.instrument {
-				bounds = append(bounds, from.Bounds[at], from.Bounds[at+1])
-			} else {
-				bounds = append(bounds, cells.Absent, cells.Absent+1)
-			}
-		}
-		from.Bounds, from.Stride, s.bounds[i] = bounds, 2, bounds
-		s.out.Columns[variableAt+i].Column = from
-	}
-	return nil
-}
-
-const mostSpread = 2000
-
 // longRows shows the name, the value as it is written with its quotes, and the other key columns.
 func (v *view) longRows() {
 	v.perVariable = true
-	for _, c := range append([]int{v.name, v.value}, v.keys...) {
+	sources := append([]int{v.name, v.value}, v.keys...)
+	for _, c := range sources {
 		v.add(v.names[c], column.Declaration{Type: textType})
 	}
 	v.fill = func(in *cells.Block) error {
-		for i, c := range append([]int{v.name, v.value}, v.keys...) {
+		for i, c := range sources {
 			shown := asText(in.Columns[c].Column)
 			if variableAt+i == valueTextAt {
 				shown.Syntax = cells.Syntax{}
@@ -190,11 +149,13 @@ func (v *view) longRows() {
 	}
 }
 
-// sources says what the first two columns are made of.
-func (m *mapping) sources() [2]string {
-	instrument := m.instrumentName
-	if m.instrument != none {
-		instrument = m.names[m.instrument]
+// timestampSource says what the timestamp is made of.
+func (m *mapping) timestampSource() string { return strings.Join(m.namesOf(m.timestamp...), " + ") }
+
+// instrumentSource is the name of the instrument's column, or of the one instrument.
+func (m *mapping) instrumentSource() string {
+	if m.instrument == none {
+		return m.instrumentName
 	}
-	return [2]string{strings.Join(m.namesOf(m.timestamp...), " + "), instrument}
+	return m.names[m.instrument]
 }

@@ -21,13 +21,26 @@ type Row struct {
 	Broken   bool
 }
 
+// AddReason notes something wrong with the row as a whole.
+func (r *Row) AddReason(reason string) { r.Reasons = append(r.Reasons, reason) }
+
 // Merge adds what another row has to rescue.
 func (r *Row) Merge(other *Row) {
-	r.Misfits, r.Extra, r.Reasons = append(r.Misfits, other.Misfits...), append(r.Extra, other.Extra...), append(r.Reasons, other.Reasons...)
+	r.Misfits = append(r.Misfits, other.Misfits...)
+	r.Extra = append(r.Extra, other.Extra...)
+	r.Reasons = append(r.Reasons, other.Reasons...)
 	if r.Raw != "" && other.Raw != "" {
 		r.Raw += "\n"
 	}
-	r.Raw, r.Broken = r.Raw+other.Raw, r.Broken || other.Broken
+	r.Raw += other.Raw
+	r.Broken = r.Broken || other.Broken
+}
+
+func (r *Row) addIssue(issue cells.Issue) {
+	r.AddReason(issue.Reason)
+	r.Extra = append(r.Extra, issue.Extra...)
+	r.Raw = cmp.Or(issue.Raw, r.Raw)
+	r.Broken = r.Broken || issue.Broken
 }
 
 // Rows joins a block's issues with its misfits, in order of row. The Row is reused.
@@ -43,24 +56,32 @@ func Rows(block *cells.Block, misfits []rescue.Misfit) iter.Seq[*Row] {
 			if len(misfits) > 0 {
 				row.Position = min(row.Position, misfits[0].Row)
 			}
-			for ; len(issues) > 0 && issues[0].Row == row.Position; issues = issues[1:] {
-				issue := issues[0]
-				row.Reasons, row.Extra = append(row.Reasons, issue.Reason), append(row.Extra, issue.Extra...)
-				row.Raw, row.Broken = cmp.Or(issue.Raw, row.Raw), row.Broken || issue.Broken
+			for len(issues) > 0 && issues[0].Row == row.Position {
+				row.addIssue(issues[0])
+				issues = issues[1:]
 			}
-			count, columns := 0, 0
-			for ; count < len(misfits) && misfits[count].Row == row.Position; count++ {
-				if count == 0 || misfits[count].Column != misfits[count-1].Column {
-					columns++
-				}
+			count, columns := countMisfits(misfits, row.Position)
+			row.Misfits = misfits[:count:count]
+			misfits = misfits[count:]
+			row.Line = block.Line(row.Position)
+			if 2*columns > len(block.Columns) {
+				row.Broken = true
 			}
-			row.Misfits, misfits = misfits[:count:count], misfits[count:]
-			row.Line, row.Broken = block.Line(row.Position), row.Broken || 2*columns > len(block.Columns)
 			if !yield(&row) {
 				return
 			}
 		}
 	}
+}
+
+// countMisfits counts the leading misfits that are of a row, and the columns that they are in.
+func countMisfits(misfits []rescue.Misfit, row int) (count, columns int) {
+	for ; count < len(misfits) && misfits[count].Row == row; count++ {
+		if count == 0 || misfits[count].Column != misfits[count-1].Column {
+			columns++
+		}
+	}
+	return count, columns
 }
 
 // Tally counts a file's rescued and broken records, and applies the rules by which it fails.
@@ -78,11 +99,13 @@ func (t *Tally) Add(row *Row) error {
 	if t.Settings.OnError == "fail" {
 		return &report.Error{Line: row.Line, Cause: explain(&row.Entry), Cure: "correct the file or the parser's settings, or set `on_error` to rescue"}
 	}
-	if t.rescued.Add(row.Line); t.first == "" {
+	t.rescued.Add(row.Line)
+	if t.first == "" {
 		t.first = explain(&row.Entry)
 	}
 	if row.Broken {
-		if t.broken++; t.broken == 1 {
+		t.broken++
+		if t.broken == 1 {
 			t.cause = report.Error{Line: row.Line, Cause: explain(&row.Entry)}
 		}
 	}
@@ -100,7 +123,8 @@ func explain(e *rescue.Entry) string {
 func (t *Tally) Verdict() error {
 	limits := t.Settings.WithDefaults()
 	tooMany := t.broken > *limits.MaxBrokenRows && float64(t.broken)*100 > *limits.MaxBrokenPercent*float64(t.Records)
-	if !tooMany && (t.broken == 0 || t.broken < t.Records) {
+	all := t.broken > 0 && t.broken >= t.Records
+	if !tooMany && !all {
 		return nil
 	}
 	return &report.Error{
