@@ -49,7 +49,7 @@ func NewReader(ctx context.Context, conn *nats.Conn, stream string) (*Reader, er
 	if _, err := client.Stream(ctx, stream); err != nil {
 		return nil, err
 	}
-	return &Reader{stored.Stream{Client: client, Name: stream}, ledger.New(client, stream)}, nil
+	return &Reader{stream: stored.Stream{Client: client, Name: stream}, ledger: ledger.New(client, stream)}, nil
 }
 
 // Query says which loads are wanted.
@@ -91,15 +91,18 @@ func (r *Reader) Select(ctx context.Context, query Query) (_ *Selection, err err
 
 // Next waits until more loads have finished, and sets Loads to those.
 func (s *Selection) Next(ctx context.Context) error {
-	for s.Loads = nil; len(s.Loads) == 0; {
+	s.Loads = nil
+	for len(s.Loads) == 0 {
 		if err := retry.Sleep(ctx, pollEvery); err != nil {
 			return err
 		}
-		err := s.index.Refresh(ctx)
-		if err == nil && s.index.Revision > s.covered {
-			err = s.advance(ctx)
+		if err := s.index.Refresh(ctx); err != nil {
+			return err
 		}
-		if err != nil {
+		if s.index.Revision <= s.covered {
+			continue
+		}
+		if err := s.advance(ctx); err != nil {
 			return err
 		}
 	}
@@ -122,9 +125,11 @@ func (s *Selection) advance(ctx context.Context) error {
 	slices.SortFunc(found, func(a, b *Load) int {
 		return cmp.Or(cmp.Compare(a.Feed, b.Feed), cmp.Compare(a.Source, b.Source), cmp.Compare(a.Generation, b.Generation))
 	})
-	s.Loads, s.records = found, make([]*ledger.Load, len(found))
+	s.Loads = found
+	s.records = make([]*ledger.Load, len(found))
 	for i, load := range found {
-		load.position, s.records[i] = i, &load.record
+		load.position = i
+		s.records[i] = &load.record
 	}
 	if err := s.useFeedSchemas(ctx); err != nil {
 		s.Loads = nil
@@ -142,14 +147,23 @@ func (s *Selection) since(loads ledger.Loads, revision uint64) (found []*Load) {
 	}
 	byGeneration := map[int]*Load{}
 	for _, record := range loads.Current() {
-		if record.EndRevision > revision {
-			load := s.newLoad(record)
-			if before := byGeneration[record.Follows.Generation]; before != nil && record.Continues {
-				load.before, before.after = before, load
-			}
-			byGeneration[record.Generation], found = load, append(found, load)
+		if record.EndRevision <= revision {
+			continue
 		}
+		load := s.newLoad(record)
+		if before := byGeneration[record.Follows.Generation]; before != nil && record.Continues {
+			load.before = before
+			before.after = load
+		}
+		byGeneration[record.Generation] = load
+		found = append(found, load)
 	}
+	noteReplaced(byGeneration, loads, revision)
+	return found
+}
+
+// noteReplaced names each load that stood at a revision in the Replaces of the current load that took its place.
+func noteReplaced(current map[int]*Load, loads ledger.Loads, revision uint64) {
 	known := slices.DeleteFunc(slices.Clone(loads), func(l ledger.Load) bool { return l.EndRevision > revision })
 	replacements := loads.Replacements()
 	for _, old := range known.Current() {
@@ -158,9 +172,8 @@ func (s *Selection) since(loads ledger.Loads, revision uint64) (found []*Load) {
 			by = replacements[by.Generation]
 		}
 		if by != nil {
-			load := byGeneration[by.Generation]
-			load.Replaces = append(load.Replaces, Replaced{old.ID, old.Generation})
+			load := current[by.Generation]
+			load.Replaces = append(load.Replaces, Replaced{ID: old.ID, Generation: old.Generation})
 		}
 	}
-	return found
 }

@@ -31,8 +31,8 @@ type Load struct {
 	record        ledger.Load
 	before, after *Load // in the selection, when the file has grown
 	columns       schema.Schema
-	position      int
-	whole         bool
+	position      int  // in the selection
+	whole         bool // Batches has yielded every row
 }
 
 // Replaced names an earlier load of the same object.
@@ -43,8 +43,16 @@ type Replaced struct {
 
 func (s *Selection) newLoad(record ledger.Load) *Load {
 	return &Load{
-		Feed: record.Feed, Source: record.Source(), ID: record.ID, Generation: record.Generation, Finished: record.Finished,
-		Report: record.Report, FirstRow: record.Skipped, Replaces: []Replaced{}, selection: s, record: record,
+		Feed:       record.Feed,
+		Source:     record.Source(),
+		ID:         record.ID,
+		Generation: record.Generation,
+		Finished:   record.Finished,
+		Report:     record.Report,
+		FirstRow:   record.Skipped,
+		Replaces:   []Replaced{},
+		selection:  s,
+		record:     record,
 	}
 }
 
@@ -56,9 +64,7 @@ func (l *Load) Batches(ctx context.Context) iter.Seq2[arrow.Record, error] {
 			yield(nil, err)
 			return
 		}
-		if next := l.selection.records; l.position < len(next) {
-			l.selection.stream.Prefetch(ctx, next[l.position:min(l.position+readAhead, len(next))])
-		}
+		l.prefetch(ctx)
 		for batch, err := range l.selection.stream.Batches(ctx, l.record) {
 			if err == nil && l.columns != nil {
 				batch, err = conform.Record(batch, l.columns)
@@ -69,6 +75,16 @@ func (l *Load) Batches(ctx context.Context) iter.Seq2[arrow.Record, error] {
 		}
 		l.whole = true
 	}
+}
+
+// prefetch starts fetching this load and those that follow it in the selection.
+func (l *Load) prefetch(ctx context.Context) {
+	records := l.selection.records
+	if l.position >= len(records) { // the selection has moved on
+		return
+	}
+	end := min(l.position+readAhead, len(records))
+	l.selection.stream.Prefetch(ctx, records[l.position:end])
 }
 
 // checkEarlier keeps the end of a grown file from being returned without its start.

@@ -31,7 +31,7 @@ func (s *Selection) useFeedSchemas(ctx context.Context) error {
 
 // findColumns gives a file that has no feed schema one of its own, shared by the loads it grew by.
 func (l *Load) findColumns(ctx context.Context) error {
-	if l.columns != nil || l.record.OneMessage && l.before == nil && l.after == nil {
+	if l.columns != nil || l.isWholeFileInOneMessage() {
 		return nil
 	}
 	newest := l
@@ -44,6 +44,10 @@ func (l *Load) findColumns(ctx context.Context) error {
 	}
 	_, err := l.selection.unify(ctx, file)
 	return err
+}
+
+func (l *Load) isWholeFileInOneMessage() bool {
+	return l.record.OneMessage && l.before == nil && l.after == nil
 }
 
 // Unify makes all Loads yield one schema, and returns it. That is needed only
@@ -61,10 +65,12 @@ func (s *Selection) Unify(ctx context.Context) (*arrow.Schema, error) {
 }
 
 func (s *Selection) unify(ctx context.Context, loads []*Load) (union schema.Schema, err error) {
-	merged := map[[2]string]bool{}
+	type feedSchema struct{ feed, schemaID string }
+	merged := map[feedSchema]bool{}
 	for _, load := range loads {
-		kind := [2]string{load.Feed, load.record.SchemaID}
-		if merged[kind] || load.Rows == 0 && load.columns == nil {
+		kind := feedSchema{load.Feed, load.record.SchemaID}
+		addsNothing := load.Rows == 0 && load.columns == nil
+		if merged[kind] || addsNothing {
 			continue
 		}
 		columns, err := s.columnsOf(ctx, load)

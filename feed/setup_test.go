@@ -21,7 +21,8 @@ func (a announcement) Write(line []byte) (int, error) {
 
 func startWorkerWithSamples() (url string, stop func()) {
 	ctx, cancel := context.WithCancel(context.Background())
-	ready, stopped := make(announcement, 1), make(chan struct{})
+	ready := make(announcement, 1)
+	stopped := make(chan struct{})
 	go func() {
 		defer close(stopped)
 		if err := dev.Run(ctx, dev.Options{Format: "table", Out: io.Discard, Notes: ready}); err != nil {

@@ -43,7 +43,8 @@ func TestSlowFileIsDeliveredOnce(t *testing.T) {
 func TestNoEventWaitsInsideAWorker(t *testing.T) {
 	b := newBed(t, testbed.Options{Config: "concurrency: 1"})
 	b.S3.Misbehave(func(testbed.Request) testbed.Fault { return testbed.Fault{Pause: 1500 * time.Millisecond} })
-	workers, want := []*testbed.Worker{b.Worker(), b.Worker()}, map[string]int{}
+	workers := []*testbed.Worker{b.Worker(), b.Worker()}
+	want := map[string]int{}
 	for i := range 8 {
 		key := fmt.Sprint(i, ".csv")
 		b.Upload(key, testbed.Table(0, 10, i))

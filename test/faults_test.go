@@ -60,7 +60,8 @@ func TestEveryRowOnceThroughFaults(t *testing.T) {
 
 	var rows, messages, resumed int
 	for _, found := range loads {
-		rows, messages = rows+found[0].Rows, messages+found[0].Messages
+		rows += found[0].Rows
+		messages += found[0].Messages
 		resumed += min(len(found[0].Attempts)-1, 1)
 	}
 	t.Logf("%d faults, %d files, %d events, %d rows, %d messages; %d loads were written by more than one attempt",
@@ -142,12 +143,15 @@ func (s *storm) addWorker() {
 // upload adds a file, of which one in four is compressed and one in three announced twice.
 func (s *storm) upload() {
 	s.latest = fmt.Sprintf("%04d.csv", len(s.want))
-	content := big()[:bytes.LastIndexByte(big()[:midway+s.random.IntN(1<<20)], '\n')+1]
+	cut := big()[:midway+s.random.IntN(1<<20)]
+	content := cut[:bytes.LastIndexByte(cut, '\n')+1]
 	s.want[s.latest] = bytes.Count(content, []byte("\n")) - 1
 	if s.random.IntN(4) == 0 {
-		content, s.want[s.latest] = s.packed, bigRows
+		content = s.packed
+		s.want[s.latest] = bigRows
 	}
-	if s.Upload(s.latest, content); s.random.IntN(3) == 0 {
+	s.Upload(s.latest, content)
+	if s.random.IntN(3) == 0 {
 		s.Announce(s.latest)
 	}
 }
@@ -177,7 +181,8 @@ func (s *storm) logRecoveries(loads map[string][]*testbed.Load) {
 		var fresh, struck []float64
 		for _, r := range s.recoveries[name] {
 			after := func(key string) float64 { return max(loads[testbed.Source(key)][0].Time.Sub(r.ended).Seconds(), 0) }
-			fresh, struck = append(fresh, after(r.probe)), append(struck, after(r.struck))
+			fresh = append(fresh, after(r.probe))
+			struck = append(struck, after(r.struck))
 		}
 		slices.Sort(fresh)
 		slices.Sort(struck)

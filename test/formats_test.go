@@ -50,7 +50,8 @@ func loadWithAKill(t *testing.T, config, content string) (rows string) {
 func TestEveryFormatSurvivesAKill(t *testing.T) {
 	t.Parallel()
 	table := "at,count,note\n" + strings.Join(eachRow("%s,%d,row %[2]d\n"), "")
-	want, records := offline(t, file(t, []byte(table))), eachRow(`{"at":"%s","count":%d,"note":"row %[2]d"}`)
+	want := offline(t, file(t, []byte(table)))
+	records := eachRow(`{"at":"%s","count":%d,"note":"row %[2]d"}`)
 	for name, content := range map[string]string{
 		"csv":      table,
 		"ndjson":   strings.Join(records, "\n"),

@@ -102,7 +102,8 @@ func TestStopping(t *testing.T) {
 	t.Parallel()
 	begin := func(t *testing.T, grace string) (*testbed.Bed, *testbed.Worker, func()) {
 		b := newBed(t, testbed.Options{AckWait: time.Hour, MaxPayload: smallPayload, S3Keys: "stall_timeout: 1h", Config: "shutdown_grace: " + grace})
-		release, w := holdMidway(b), b.Worker()
+		release := holdMidway(b)
+		w := b.Worker()
 		b.Upload("a.csv", big())
 		awaitMessages(t, b, 2)
 		w.Signal(syscall.SIGTERM)

@@ -46,7 +46,8 @@ func gzipped(t *testing.T, content []byte) []byte {
 // decode reads JSON values that follow each other.
 func decode[T any](t *testing.T, text string) (values []T) {
 	t.Helper()
-	for decoder := json.NewDecoder(strings.NewReader(text)); ; {
+	decoder := json.NewDecoder(strings.NewReader(text))
+	for {
 		var value T
 		err := decoder.Decode(&value)
 		if err == io.EOF {

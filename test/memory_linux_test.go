@@ -42,7 +42,8 @@ func TestMemoryStaysFlat(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			b := testbed.New(t, testbed.Options{AckWait: time.Minute, Config: "concurrency: 64"})
 			b.S3.Misbehave(func(testbed.Request) testbed.Fault { return testbed.Fault{Pause: shape.pause} })
-			w, repeats := b.Worker(), shape.megabytes*1e6/int64(len(content.rows))+1
+			w := b.Worker()
+			repeats := shape.megabytes*1e6/int64(len(content.rows)) + 1
 			for i := range shape.objects {
 				b.S3.PutLarge(fmt.Sprint(i), content, int64(len(header))+repeats*int64(len(content.rows)), "large")
 				b.Announce(fmt.Sprint(i))
@@ -50,7 +51,8 @@ func TestMemoryStaysFlat(t *testing.T) {
 			took := b.Settle()
 			testbed.Equal(t, "rows", w.Metric(`arrowfeed_rows_total{feed="default"}`), float64(shape.objects*repeats*bigRows))
 
-			_, peak, _ := strings.Cut(string(must(os.ReadFile(fmt.Sprintf("/proc/%d/status", w.Command.Process.Pid)))), "VmHWM:")
+			status := must(os.ReadFile(fmt.Sprintf("/proc/%d/status", w.Command.Process.Pid)))
+			_, peak, _ := strings.Cut(string(status), "VmHWM:")
 			var kibibytes int
 			must(fmt.Sscan(peak, &kibibytes))
 			t.Logf("%d x %d MB in %s and %d requests; peak memory %d MiB", shape.objects, shape.megabytes, took, len(b.S3.Requests("", "")), kibibytes>>10)

@@ -25,7 +25,8 @@ type minio struct {
 
 func newMinIO(t *testing.T, config string) *minio {
 	const user = "arrowfeed"
-	program, address := testbed.Program(t, "minio"), fmt.Sprint("127.0.0.1:", testbed.FreePort(t))
+	program := testbed.Program(t, "minio")
+	address := fmt.Sprint("127.0.0.1:", testbed.FreePort(t))
 	m := &minio{Bed: newBed(t, testbed.Options{S3: "http://" + address, Config: config})}
 	m.AccessKey = user
 	m.Worker().Kill() // MinIO does not create the stream
@@ -74,8 +75,9 @@ func TestMinIOUploadsOverwritesAndGrowth(t *testing.T) {
 	testbed.Equal(t, "loads", story(m.Bed, escaped), "1 ok 100000; 2 ok 7 replaces 1")
 
 	for upload := 1; upload <= 50; upload++ {
+		m.put("logger.csv", testbed.Table(0, upload*20, 0))
 		// The later uploads race with their loads.
-		if m.put("logger.csv", testbed.Table(0, upload*20, 0)); upload <= 25 {
+		if upload <= 25 {
 			m.Settle()
 		}
 	}

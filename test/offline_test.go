@@ -22,9 +22,11 @@ func runOffline(t *testing.T, stdin string, args ...string) (stdout, stderr stri
 	t.Helper()
 	var out, notes bytes.Buffer
 	command := exec.CommandContext(t.Context(), testbed.Build(t, ""), args...)
-	command.Stdin, command.Stdout, command.Stderr = strings.NewReader(stdin), &out, &notes
-	if _, exited := errors.AsType[*exec.ExitError](command.Run()); !exited && command.ProcessState == nil {
-		t.Fatal("the worker did not start")
+	command.Stdin = strings.NewReader(stdin)
+	command.Stdout = &out
+	command.Stderr = &notes
+	if err := command.Run(); command.ProcessState == nil {
+		t.Fatalf("the worker did not start: %v", err)
 	}
 	return out.String(), notes.String(), command.ProcessState.ExitCode()
 }
@@ -48,7 +50,9 @@ func TestArrowOutputHasOneSchema(t *testing.T) {
 	t.Parallel()
 	// One column widens early in the file, and the other at its end.
 	content := "a,b\n" + strings.Repeat("1,1\n", 400_000) + "0.5,1\n" + strings.Repeat("1,1\n", 2_000_000) + "1,0.25\n"
-	path, output, want := file(t, []byte(content)), filepath.Join(t.TempDir(), "out.arrow"), 4_800_002.75
+	path := file(t, []byte(content))
+	output := filepath.Join(t.TempDir(), "out.arrow")
+	want := 4_800_002.75
 	for _, input := range []string{path, "-"} {
 		piped, notes, code := runOffline(t, content, "parse", input, "--format", "arrow")
 		testbed.Equal(t, "piped", fmt.Sprint(code, notes, sumOfFloats(t, []byte(piped))), fmt.Sprint(0, "", want))
@@ -61,7 +65,8 @@ func TestArrowOutputHasOneSchema(t *testing.T) {
 
 func TestParseFailsCleanly(t *testing.T) {
 	t.Parallel()
-	path, output := file(t, []byte("k,v\n1,a\n2\n")), filepath.Join(t.TempDir(), "out")
+	path := file(t, []byte("k,v\n1,a\n2\n"))
+	output := filepath.Join(t.TempDir(), "out")
 	for _, tt := range []struct {
 		want string
 		args []string

@@ -124,7 +124,9 @@ func TestLiveEventDoesNotWaitBehindABackfill(t *testing.T) {
 	b := newBed(t, testbed.Options{S3Keys: "stall_timeout: 1h"})
 	// Files of this size would take all the memory before they took all the slots.
 	const rows = 20_000
-	want, hold, content := map[string]int{}, make(chan struct{}), testbed.Table(0, rows, 0)
+	want := map[string]int{}
+	hold := make(chan struct{})
+	content := testbed.Table(0, rows, 0)
 	for i := range 20 {
 		key := fmt.Sprint("old/", i, ".csv")
 		b.S3.Put(key, content)

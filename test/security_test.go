@@ -57,7 +57,10 @@ func nkeyLogin(t *testing.T) login {
 }
 
 func credentialsLogin(t *testing.T) login {
-	operator, account, system, user := must(nkeys.CreateOperator()), must(nkeys.CreateAccount()), must(nkeys.CreateAccount()), must(nkeys.CreateUser())
+	operator := must(nkeys.CreateOperator())
+	account := must(nkeys.CreateAccount())
+	system := must(nkeys.CreateAccount())
+	user := must(nkeys.CreateUser())
 	resolver := &server.MemAccResolver{}
 	for _, key := range []nkeys.KeyPair{account, system} {
 		claims := jwt.NewAccountClaims(must(key.PublicKey()))

@@ -208,7 +208,8 @@ func TestWhatFitsNoMessageFailsItsFile(t *testing.T) {
 	b.Upload("long.csv", []byte("id,text\n1,short\n2,"+strings.Repeat("x", smallPayload)+"\n"))
 	var names, cells []string
 	for i := range 3000 {
-		names, cells = append(names, fmt.Sprint("column_", i)), append(cells, "1")
+		names = append(names, fmt.Sprint("column_", i))
+		cells = append(cells, "1")
 	}
 	b.Load("wide.csv", strings.Join(names, ",")+"\n"+strings.Join(cells, ",")+"\n")
 	testbed.Equal(t, "dead letters", len(b.Letters()), 2)

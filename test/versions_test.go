@@ -12,7 +12,8 @@ import (
 
 // story describes each load of a key: its generation, end and rows, and the generation that it follows.
 func story(b *testbed.Bed, key string) string {
-	generations, told := map[string]string{}, []string{}
+	generations := map[string]string{}
+	var told []string
 	for _, load := range b.Loads()[testbed.Source(key)] {
 		generations[load.ID()] = load.Header("Generation")
 		line := fmt.Sprintf("%s %s %d", load.Header("Generation"), load.Header("End"), load.Rows)

@@ -24,12 +24,14 @@ type Report struct {
 func (r Report) Within(size int) Report {
 	const framing = 128 // the keys and the counts
 	notices := r.Notices
-	r.Reason, r.Notices = clip(r.Reason, (size-framing)/2), nil
+	r.Notices = nil
+	r.Reason = clip(r.Reason, (size-framing)/2)
 	room := size - framing - len(asciiJSON(r.Reason))
 	for _, notice := range notices {
 		notice = clip(notice, size/2)
 		if cost := len(asciiJSON(notice)) + len(","); cost <= room {
-			r.Notices, room = append(r.Notices, notice), room-cost
+			r.Notices = append(r.Notices, notice)
+			room -= cost
 		} else {
 			r.NoticesOmitted++
 		}
@@ -37,10 +39,12 @@ func (r Report) Within(size int) Report {
 	return r
 }
 
+// clip shortens a text, by an eighth at a time, until it takes at most size bytes as JSON.
 func clip(text string, size int) string {
-	for keep := min(len(text), size); len(asciiJSON(text)) > size && keep > 0; keep = keep * 7 / 8 {
+	keep := min(len(text), size)
+	for keep > 0 && len(asciiJSON(text)) > size {
 		text = strings.ToValidUTF8(text[:keep], "") + "..."
-		keep = min(keep, len(text))
+		keep = min(keep, len(text)) * 7 / 8
 	}
 	return text
 }

@@ -103,7 +103,8 @@ type Worker struct {
 func (b *Bed) Launch() *Worker {
 	b.started++
 	name := fmt.Sprint("worker", b.started)
-	return &Worker{Start(b.T, Environment(cmp.Or(b.AccessKey, name)), b.Binary, "run", "--config", b.File), name, b.T}
+	process := Start(b.T, Environment(cmp.Or(b.AccessKey, name)), b.Binary, "run", "--config", b.File)
+	return &Worker{Process: process, Name: name, t: b.T}
 }
 
 // Worker starts a worker, and waits until it is pulling events.
@@ -146,7 +147,9 @@ func (b *Bed) Try(command string, args ...string) (stdout, stderr string, err er
 	defer cancel()
 	var out, errs bytes.Buffer
 	process := exec.CommandContext(ctx, b.Binary, append([]string{command, "--config", b.File}, args...)...)
-	process.Env, process.Stdout, process.Stderr = append(os.Environ(), Environment(cmp.Or(b.AccessKey, "operator"))...), &out, &errs
+	process.Env = append(os.Environ(), Environment(cmp.Or(b.AccessKey, "operator"))...)
+	process.Stdout = &out
+	process.Stderr = &errs
 	err = process.Run()
 	return out.String(), errs.String(), err
 }
@@ -232,8 +235,10 @@ func (b *Bed) Stream(name string) (info *jetstream.StreamInfo) {
 // Settled reports whether every event, live or queued, has been acknowledged.
 func (b *Bed) Settled() bool {
 	b.T.Helper()
-	published, live := b.Stream("FILES").State.LastSeq, b.Consumer("FILES")
-	return live.Delivered.Stream >= published && live.NumAckPending == 0 && b.Stream("FILES_BACKFILL").State.Msgs == 0
+	published := b.Stream("FILES").State.LastSeq
+	live := b.Consumer("FILES")
+	liveSettled := live.Delivered.Stream >= published && live.NumAckPending == 0
+	return liveSettled && b.Stream("FILES_BACKFILL").State.Msgs == 0
 }
 
 // Settle waits until Settled.

@@ -44,7 +44,7 @@ func Main(m *testing.M) {
 	os.Exit(code)
 }
 
-// Build compiles the worker, once for each set of build tags.
+// Build compiles the worker, once for each set of build tags. It obeys GOFLAGS, such as -race.
 func Build(t testing.TB, tags string) string {
 	t.Helper()
 	path := filepath.Join(buildDir, "worker"+tags)
@@ -63,12 +63,17 @@ func Build(t testing.TB, tags string) string {
 // dependOnSources opens the worker's folders, because `go test` would otherwise reuse a result after they have changed.
 func dependOnSources() error {
 	root, err := exec.Command("go", "list", "-m", "-f", "{{.Dir}}").Output()
+	if err != nil {
+		return err
+	}
+	visit := func(_ string, _ fs.DirEntry, err error) error { return err }
 	for _, folder := range []string{"cmd", "feed", "internal"} {
-		if err == nil {
-			err = filepath.WalkDir(filepath.Join(strings.TrimSpace(string(root)), folder), func(_ string, _ fs.DirEntry, err error) error { return err })
+		path := filepath.Join(strings.TrimSpace(string(root)), folder)
+		if err := filepath.WalkDir(path, visit); err != nil {
+			return err
 		}
 	}
-	return err
+	return nil
 }
 
 // Program finds an outside program. Without it the test is skipped, or fails in CI.
@@ -123,7 +128,9 @@ type Process struct {
 func Start(t testing.TB, env []string, program string, args ...string) *Process {
 	t.Helper()
 	p := &Process{Command: exec.Command(program, args...), exited: make(chan struct{})}
-	p.Command.Env, p.Command.Stdout, p.Command.Stderr = append(os.Environ(), env...), p, p
+	p.Command.Env = append(os.Environ(), env...)
+	p.Command.Stdout = p
+	p.Command.Stderr = p
 	Must(t, p.Command.Start())
 	go func() {
 		defer close(p.exited)
@@ -131,7 +138,8 @@ func Start(t testing.TB, env []string, program string, args ...string) *Process 
 	}()
 	t.Cleanup(func() {
 		p.Kill()
-		if output := p.Output(); t.Failed() {
+		if t.Failed() {
+			output := p.Output()
 			t.Logf("%s (%d):\n%s", filepath.Base(program), p.Command.Process.Pid, output[max(len(output)-3000, 0):])
 		}
 	})

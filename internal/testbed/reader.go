@@ -58,7 +58,9 @@ func (l *Load) take(message *jetstream.RawStreamMsg) {
 	if l.Header("End") != "" {
 		l.fault("message %d comes after the end", message.Sequence)
 	}
-	l.Last, l.Time, l.Messages = message.Header, message.Time, l.Messages+1
+	l.Last = message.Header
+	l.Time = message.Time
+	l.Messages++
 	l.Largest = max(l.Largest, (&nats.Msg{Header: message.Header, Data: message.Data}).Size())
 	if !slices.Contains(l.Attempts, l.Header("Attempt")) {
 		l.Attempts = append(l.Attempts, l.Header("Attempt"))
@@ -76,7 +78,8 @@ func (l *Load) take(message *jetstream.RawStreamMsg) {
 		}
 		l.Rows += int(batch.NumRows())
 	}
-	if batches.Err() != nil || l.Header("First-Row") != strconv.Itoa(before) || l.Header("Rows") != strconv.Itoa(l.Rows-before) {
+	headersAgree := l.Header("First-Row") == strconv.Itoa(before) && l.Header("Rows") == strconv.Itoa(l.Rows-before)
+	if batches.Err() != nil || !headersAgree {
 		l.fault("message %d holds %d rows after %d, but says %s after %s (%v)",
 			message.Sequence, l.Rows-before, before, l.Header("Rows"), l.Header("First-Row"), batches.Err())
 	}
@@ -84,11 +87,15 @@ func (l *Load) take(message *jetstream.RawStreamMsg) {
 
 func (l *Load) checkTable(numbers, checks *array.Int64, notes *array.String) {
 	for i := range numbers.Len() {
-		n, check := int(numbers.Value(i)), int(checks.Value(i))
+		n := int(numbers.Value(i))
+		check := int(checks.Value(i))
 		if l.Rows+i == 0 {
-			l.First, l.Salt = n, check-n*7
+			l.First = n
+			l.Salt = check - n*7
 		}
-		if n != l.First+l.Rows+i || check != n*7+l.Salt || notes.Value(i) != "row "+strconv.Itoa(n)+", quoted" {
+		inPlace := n == l.First+l.Rows+i
+		intact := check == n*7+l.Salt && notes.Value(i) == "row "+strconv.Itoa(n)+", quoted"
+		if !inPlace || !intact {
 			l.fault("row %d is %d, %d, %q", l.Rows+i, n, check, notes.Value(i))
 			return
 		}
@@ -103,14 +110,16 @@ func (b *Bed) Each(name string, take func(*jetstream.RawStreamMsg)) {
 		stream, err = b.JS.Stream(ctx, name)
 		return err
 	})
-	for next, last := uint64(1), stream.CachedInfo().State.LastSeq; next <= last; next++ {
+	last := stream.CachedInfo().State.LastSeq
+	for next := uint64(1); next <= last; next++ {
 		b.Retry("a message is read", func(ctx context.Context) error {
 			message, err := stream.GetMsg(ctx, next, jetstream.WithGetMsgSubject(">"))
 			if err == nil {
 				next = message.Sequence
 				take(message)
 			} else if errors.Is(err, jetstream.ErrMsgNotFound) {
-				next, err = last, nil
+				next = last
+				return nil
 			}
 			return err
 		})
@@ -120,7 +129,8 @@ func (b *Bed) Each(name string, take func(*jetstream.RawStreamMsg)) {
 // Loads reads the output stream, and returns each source's loads in the order in which they began.
 func (b *Bed) Loads() map[string][]*Load {
 	b.T.Helper()
-	bySubject, bySource := map[string]*Load{}, map[string][]*Load{}
+	bySubject := map[string]*Load{}
+	bySource := map[string][]*Load{}
 	b.Each("BATCHES", func(message *jetstream.RawStreamMsg) {
 		if bySubject[message.Subject] == nil {
 			source := message.Header.Get("Arrowfeed-Source")
@@ -141,11 +151,15 @@ func Violations(loads map[string][]*Load, rowsByKey map[string]int) (violations 
 		found := loads[Source(key)]
 		if len(found) != 1 {
 			violations = append(violations, fmt.Sprintf("%s has %d loads", key, len(found)))
-		} else if l := found[0]; l.Header("End") != "ok" || l.Rows != rows || l.First != 0 || l.Faults != nil {
+		} else if l := found[0]; !l.isWholeTable(rows) {
 			violations = append(violations, fmt.Sprintf("%s ended %q with %d rows of %d: %q", key, l.Header("End"), l.Rows, rows, l.Faults))
 		}
 	}
 	return violations
+}
+
+func (l *Load) isWholeTable(rows int) bool {
+	return l.Header("End") == "ok" && l.First == 0 && l.Rows == rows && l.Faults == nil
 }
 
 // ExpectOnce waits until every event is settled, and fails the test on any Violations.

@@ -100,7 +100,9 @@ func (s *S3) Requests(method, key string) []Request {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return slices.DeleteFunc(slices.Clone(s.requests), func(r Request) bool {
-		return method != "" && r.Method != method || key != "" && r.Key != key
+		otherMethod := method != "" && r.Method != method
+		otherKey := key != "" && r.Key != key
+		return otherMethod || otherKey
 	})
 }
 
@@ -136,7 +138,8 @@ func (s *S3) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		}
 		w.Header().Set("ETag", object.etag)
 		w.Header().Set("Content-Type", "application/octet-stream")
-		http.ServeContent(&faultyBody{ResponseWriter: w, Fault: fault, gone: r.Context().Done()}, r, "", time.Time{}, io.NewSectionReader(object.content, 0, object.size))
+		body := &faultyBody{ResponseWriter: w, Fault: fault, gone: r.Context().Done()}
+		http.ServeContent(body, r, "", time.Time{}, io.NewSectionReader(object.content, 0, object.size))
 	}
 }
 
@@ -162,7 +165,8 @@ func (s *S3) list(w io.Writer, prefix, after string) {
 		if !strings.HasPrefix(key, prefix) || key <= after {
 			continue
 		}
-		if page.IsTruncated = len(page.Contents) == pageSize; page.IsTruncated {
+		if len(page.Contents) == pageSize {
+			page.IsTruncated = true
 			page.NextContinuationToken = page.Contents[pageSize-1].Key
 			break
 		}
@@ -182,7 +186,10 @@ type faultyBody struct {
 func (b *faultyBody) Write(p []byte) (int, error) {
 	time.Sleep(b.Pause)
 	before := b.After - b.sent
-	if b.sent += len(p); !b.Cut && b.Hold == nil || before < 0 || before >= len(p) {
+	b.sent += len(p)
+	interrupts := b.Cut || b.Hold != nil
+	due := 0 <= before && before < len(p)
+	if !interrupts || !due {
 		return b.ResponseWriter.Write(p)
 	}
 	_, _ = b.ResponseWriter.Write(p[:before])

@@ -25,35 +25,47 @@ var (
 	ErrCut = errors.New("some of its messages were removed from the stream")
 )
 
+// window is how many messages of a load are fetched ahead.
 const window = 8
+
+// fetch waits for a message that is on its way, and gives the same answer each time.
+type fetch func() (jet.Message, error)
 
 // Stream is an output stream.
 type Stream struct {
 	Client jet.Client
 	Name   string
 
-	ahead map[uint64]func() (jet.Message, error) // by sequence number
+	ahead map[uint64]fetch // by sequence number
 }
 
 // Prefetch starts fetching those of the loads that are one message, and forgets
 // any asked for before. A Stream that it is called on is not safe for concurrent use.
 func (s *Stream) Prefetch(ctx context.Context, loads []*ledger.Load) {
-	ahead := map[uint64]func() (jet.Message, error){}
+	ahead := map[uint64]fetch{}
 	for _, load := range loads {
 		sequence := load.EndSequence
-		if ahead[sequence] = s.ahead[sequence]; ahead[sequence] == nil && load.OneMessage {
-			ahead[sequence] = sync.OnceValues(func() (jet.Message, error) { return s.Client.At(ctx, s.Name, sequence) })
-			go func(fetch func() (jet.Message, error)) { _, _ = fetch() }(ahead[sequence]) // end takes the result
+		if started := s.ahead[sequence]; started != nil {
+			ahead[sequence] = started
+		} else if load.OneMessage {
+			ahead[sequence] = s.startFetch(ctx, sequence)
 		}
 	}
 	s.ahead = ahead
+}
+
+func (s *Stream) startFetch(ctx context.Context, sequence uint64) fetch {
+	result := sync.OnceValues(func() (jet.Message, error) { return s.Client.At(ctx, s.Name, sequence) })
+	go func() { _, _ = result() }() // end takes the result
+	return result
 }
 
 // Batches yields a load's batches in order, each valid until the next. A load
 // that has lost its first rows yields only ErrExpired.
 func (s Stream) Batches(ctx context.Context, load ledger.Load) iter.Seq2[arrow.Record, error] {
 	return func(yield func(arrow.Record, error) bool) {
-		if err := s.read(ctx, load, func(batch arrow.Record) bool { return yield(batch, nil) }); err != nil {
+		take := func(batch arrow.Record) bool { return yield(batch, nil) }
+		if err := s.read(ctx, load, take); err != nil {
 			yield(nil, fmt.Errorf("%s, generation %d: %w", load.Source(), load.Generation, err))
 		}
 	}
@@ -76,7 +88,8 @@ func (s Stream) read(ctx context.Context, load ledger.Load, take func(arrow.Reco
 			break
 		}
 		for batches.Next() {
-			if rows += batches.Record().NumRows(); !take(batches.Record()) {
+			rows += batches.Record().NumRows()
+			if !take(batches.Record()) {
 				return nil
 			}
 		}
@@ -102,8 +115,8 @@ func (s Stream) messages(ctx context.Context, load ledger.Load) iter.Seq2[jet.Me
 }
 
 func (s Stream) end(ctx context.Context, load ledger.Load) (jet.Message, error) {
-	if fetch := s.ahead[load.EndSequence]; fetch != nil {
-		if message, err := fetch(); err == nil && message.Subject == load.Subject {
+	if started := s.ahead[load.EndSequence]; started != nil {
+		if message, err := started(); err == nil && message.Subject == load.Subject {
 			return message, nil
 		}
 	}
