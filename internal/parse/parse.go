@@ -15,7 +15,7 @@ import (
 	"github.com/apache/arrow/go/v17/arrow"
 
 	"arrowfeed/internal/parse/cells"
-	"arrowfeed/internal/parse/convert/column"
+	"arrowfeed/internal/parse/convert/infer"
 	"arrowfeed/internal/parse/report"
 	"arrowfeed/internal/parse/settings"
 	"arrowfeed/internal/parse/shape/readings"
@@ -24,7 +24,7 @@ import (
 )
 
 // Version changes whenever the same bytes and settings would give other rows.
-const Version = 1
+const Version = 2
 
 // Options say how to read one file.
 type Options struct {
@@ -85,7 +85,7 @@ func Open(src io.Reader, o Options) (_ *Reader, err error) {
 			err = errors.Join(err, r.Close())
 		}
 	}()
-	rules, err := column.NewRules(o.Settings)
+	rules, err := infer.NewRules(o.Settings)
 	if err != nil {
 		return nil, err
 	}

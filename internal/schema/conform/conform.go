@@ -8,12 +8,8 @@ import (
 
 	"github.com/apache/arrow/go/v17/arrow"
 	"github.com/apache/arrow/go/v17/arrow/array"
-	"github.com/apache/arrow/go/v17/arrow/memory"
 
-	"arrowfeed/internal/parse/cells"
 	"arrowfeed/internal/parse/convert/column"
-	"arrowfeed/internal/parse/convert/value"
-	"arrowfeed/internal/parse/settings"
 	"arrowfeed/internal/schema"
 	"arrowfeed/internal/schema/celltext"
 	"arrowfeed/internal/schema/rescue"
@@ -36,11 +32,16 @@ func Record(batch arrow.Record, to schema.Schema) (arrow.Record, error) {
 	if err != nil {
 		return nil, err
 	}
-	arrays := make([]arrow.Array, 0, len(data)+1)
-	for _, d := range append(data, withMisfits(batch.Column(last).(*array.String), misfits)) {
-		arrays = append(arrays, array.MakeFromData(d))
+	data = append(data, withMisfits(batch.Column(last).(*array.String), misfits))
+	return array.NewRecord(target, arraysOf(data), int64(rows)), nil
+}
+
+func arraysOf(data []arrow.ArrayData) []arrow.Array {
+	arrays := make([]arrow.Array, len(data))
+	for i := range data {
+		arrays[i] = array.MakeFromData(data[i])
 	}
-	return array.NewRecord(target, arrays, int64(rows)), nil
+	return arrays
 }
 
 func members(fields []arrow.Field, arrays []arrow.Array, rows int, to schema.Schema) (data []arrow.ArrayData, misfits []rescue.Misfit, err error) {
@@ -55,7 +56,8 @@ func members(fields []arrow.Field, arrays []arrow.Array, rows int, to schema.Sch
 			continue
 		}
 		var more []rescue.Misfit
-		if data[place], more, err = convert(arrays[i], to[place]); err != nil {
+		data[place], more, err = convert(arrays[i], to[place])
+		if err != nil {
 			return nil, nil, err
 		}
 		misfits = append(misfits, more...)
@@ -69,7 +71,7 @@ func members(fields []arrow.Field, arrays []arrow.Array, rows int, to schema.Sch
 }
 
 func nulls(field schema.Field, rows int) arrow.ArrayData {
-	c := column.New(field, &column.Rules{})
+	c := column.New(column.Decision{Field: field}, &column.Rules{})
 	c.AppendNulls(rows)
 	return c.Data()
 }
@@ -89,86 +91,43 @@ func convert(a arrow.Array, to schema.Field) (arrow.ArrayData, []rescue.Misfit, 
 	switch {
 	case arrow.TypeEqual(a.DataType(), target, arrow.CheckMetadata()):
 		return a.Data(), nil, nil
-	case a.DataType().ID() == target.ID() && to.Type.IsNested():
-		return convertNested(a, to, target)
-	case to.Type.IsNested():
+	case !to.Type.IsNested():
+		return convertValues(a, to)
+	case a.DataType().ID() != target.ID():
 		return nulls(to, a.Len()), allMisfit(a, to.Name, "does not fit "+to.Type.String()), nil
 	}
-	if ints, ok := a.(*array.Int64); ok && to.Type.Kind == schema.Float {
-		if data, exact := widenInts(ints); exact {
-			return data, nil, nil
-		}
+	inside := convertMembers
+	if to.Type.Kind == schema.List {
+		inside = convertElements
 	}
-	rules, err := column.NewRules(settings.Parser{Timezone: to.Zone(), Trim: new(false)})
-	if err != nil {
-		return nil, nil, err
-	}
-	if rules.CommaLikely = true; a.DataType().ID() != arrow.STRING {
-		// Typed values are written out below in the plain spellings.
-		to.Spellings, rules.CommaLikely = nil, false
-	}
-	var written cells.Builder
-	var scratch []byte
-	written.Reset()
-	for row, text := 0, celltext.Text(a); row < a.Len(); row++ {
-		if a.IsValid(row) {
-			scratch = text(scratch[:0], row)
-			written.WriteQuoted(scratch)
-		}
-		written.End()
-	}
-	c := column.New(to, rules)
-	c.Fix()
-	src := written.Column(cells.Syntax{Quote: '"'})
-	err = c.Append(&src)
-	return c.Data(), c.Misfits, err
-}
-
-// widenInts is a shortcut for the commonest change of type.
-func widenInts(ints *array.Int64) (_ arrow.ArrayData, exact bool) {
-	own := ints.Data()
-	floats := make([]float64, own.Offset()+own.Len())
-	for i, v := range ints.Int64Values() {
-		if floats[own.Offset()+i] = float64(v); !value.ExactFloat(v) {
-			return nil, false
-		}
-	}
-	parts := []*memory.Buffer{own.Buffers()[0], memory.NewBufferBytes(arrow.GetBytes(floats))}
-	return array.NewData(arrow.PrimitiveTypes.Float64, own.Len(), parts, nil, ints.NullN(), own.Offset()), true
-}
-
-func convertNested(a arrow.Array, to schema.Field, target arrow.DataType) (_ arrow.ArrayData, misfits []rescue.Misfit, err error) {
-	own, children := a.Data(), make([]arrow.ArrayData, 1)
-	if list, ok := a.(*array.List); ok {
-		var all []rescue.Misfit
-		children[0], all, err = convert(list.ListValues(), to.Fields[0])
-		offsets := list.Offsets()[own.Offset() : own.Offset()+own.Len()+1]
-		for _, misfit := range all {
-			if after, _ := slices.BinarySearch(offsets, int32(misfit.Row+1)); after > 0 && after < len(offsets) {
-				misfit.Element(misfit.Row - int(offsets[after-1]))
-				misfit.Row = after - 1
-				misfits = append(misfits, misfit)
-			}
-		}
-	} else {
-		// The children are converted whole, since the parent's offset applies to them.
-		arrays := make([]arrow.Array, len(own.Children()))
-		for i, child := range own.Children() {
-			arrays[i] = array.MakeFromData(child)
-		}
-		children, misfits, err = members(a.DataType().(*arrow.StructType).Fields(), arrays, own.Offset()+own.Len(), to.Fields)
-		for i := range misfits {
-			misfits[i].Row -= own.Offset()
-		}
-		misfits = slices.DeleteFunc(misfits, func(m rescue.Misfit) bool { return m.Row < 0 || m.Row >= own.Len() })
-	}
+	children, misfits, err := inside(a, to.Fields)
 	if err != nil {
 		return nil, nil, err
 	}
 	for i := range misfits {
 		misfits[i].Under(to.Name)
 	}
+	own := a.Data()
 	return array.NewData(target, own.Len(), own.Buffers(), children, a.NullN(), own.Offset()), misfits, nil
+}
+
+func convertElements(a arrow.Array, to schema.Schema) ([]arrow.ArrayData, []rescue.Misfit, error) {
+	list := a.(*array.List)
+	elements, misfits, err := convert(list.ListValues(), to[0])
+	offsets := list.Offsets()[list.Offset():][:list.Len()+1]
+	return []arrow.ArrayData{elements}, rescue.InLists(misfits, offsets), err
+}
+
+// convertMembers converts a struct's children whole, since the parent's offset applies to them.
+func convertMembers(a arrow.Array, to schema.Schema) ([]arrow.ArrayData, []rescue.Misfit, error) {
+	own := a.Data()
+	fields := a.DataType().(*arrow.StructType).Fields()
+	children, misfits, err := members(fields, arraysOf(own.Children()), own.Offset()+own.Len(), to)
+	for i := range misfits {
+		misfits[i].Row -= own.Offset()
+	}
+	outside := func(m rescue.Misfit) bool { return m.Row < 0 || m.Row >= own.Len() }
+	return children, slices.DeleteFunc(misfits, outside), err
 }
 
 // withMisfits adds to the entries of a _rescued column.

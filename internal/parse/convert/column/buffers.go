@@ -12,41 +12,34 @@ import (
 	"arrowfeed/internal/schema"
 )
 
-// buffers hold a batch of one column. They are kept from batch to batch.
-type buffers struct {
+// Buffers hold a batch of one column, without its members. Their memory is kept from batch to batch.
+type Buffers struct {
+	kind    schema.Kind
 	state   []byte  // simd.Null or simd.Valid for each row
 	values  []int64 // one for each row, or two of a decimal; floats as their bits
 	offsets []int32 // of text or of a list's elements, one more than the rows
 	text    []byte
 
+	// These have the rows in Arrow's layout, where that differs.
 	validity, packed []byte
 	days             []int32
 }
 
-// Len is the number of rows held.
-func (c *Column) Len() int { return len(c.state) }
-
-// Bytes is about the size of the rows held.
-func (c *Column) Bytes() int {
-	size := len(c.state)/8 + 8*len(c.values) + 4*len(c.offsets) + len(c.text)
-	switch c.field.Type.Kind {
+func (b *Buffers) size() int {
+	switch b.kind {
 	case schema.Bool:
-		size = len(c.state) / 4
+		return len(b.state) / 4
 	case schema.Date:
-		size -= 4 * len(c.values)
+		return len(b.state)/8 + 4*len(b.values) + 4*len(b.offsets)
 	}
-	for _, member := range c.members {
-		size += member.Bytes()
-	}
-	return size
+	return len(b.state)/8 + 8*len(b.values) + 4*len(b.offsets) + len(b.text)
 }
 
-// Reset drops the rows held, and so ends the life of the last Data.
-func (c *Column) Reset() {
-	c.state, c.values, c.text, c.offsets = c.state[:0], c.values[:0], c.text[:0], append(c.offsets[:0], 0)
-	for _, member := range c.members {
-		member.Reset()
-	}
+func (b *Buffers) reset() {
+	b.state = b.state[:0]
+	b.values = b.values[:0]
+	b.text = b.text[:0]
+	b.offsets = append(b.offsets[:0], 0)
 }
 
 // longer extends a slice without clearing it, and doubles its memory when it must grow.
@@ -58,52 +51,51 @@ func longer[T byte | int32 | int64](s []T, by int) []T {
 }
 
 // extend makes room for more rows, and returns the position of the first.
-func (c *Column) extend(rows int) int {
-	base := len(c.state)
-	c.state = longer(c.state, rows)
-	switch c.field.Type.Kind {
+func (b *Buffers) extend(rows int) int {
+	base := len(b.state)
+	b.state = longer(b.state, rows)
+	switch b.kind {
 	case schema.String, schema.List:
-		c.offsets = longer(c.offsets, rows)
+		b.offsets = longer(b.offsets, rows)
 	case schema.Decimal:
-		c.values = longer(c.values, 2*rows)
+		b.values = longer(b.values, 2*rows)
 	case schema.Struct:
 	default:
-		c.values = longer(c.values, rows)
+		b.values = longer(b.values, rows)
 	}
 	return base
 }
 
-// AppendNulls adds rows that have no value.
-func (c *Column) AppendNulls(rows int) {
-	words := len(c.values)
-	base := c.extend(rows)
-	clear(c.state[base:])
-	clear(c.values[words:])
-	for i := base + 1; i < len(c.offsets); i++ {
-		c.offsets[i] = c.offsets[base]
+func (b *Buffers) appendNulls(rows int) {
+	words := len(b.values)
+	base := b.extend(rows)
+	clear(b.state[base:])
+	clear(b.values[words:])
+	for i := base + 1; i < len(b.offsets); i++ {
+		b.offsets[i] = b.offsets[base]
 	}
-	if c.field.Type.Kind == schema.Struct {
-		for _, member := range c.members {
-			member.AppendNulls(rows)
-		}
-	}
+}
+
+// from returns the rows from a position on, of a kind that has one word for each.
+func (b *Buffers) from(base int) (values []int64, state []byte) {
+	return b.values[base:], b.state[base:]
+}
+
+// set stores a value of a kind that has one word for each row.
+func (b *Buffers) set(row int, v int64) {
+	b.values[row] = v
+	b.state[row] = simd.Valid
 }
 
 // setNull clears a row of a fixed-width column, so that no old value stays under a null.
-func (c *Column) setNull(row int) {
-	c.state[row] = simd.Null
-	if c.field.Type.Kind == schema.Decimal {
-		c.values[2*row], c.values[2*row+1] = 0, 0
+func (b *Buffers) setNull(row int) {
+	b.state[row] = simd.Null
+	if b.kind == schema.Decimal {
+		b.values[2*row], b.values[2*row+1] = 0, 0
 	} else {
-		c.values[row] = 0
+		b.values[row] = 0
 	}
 }
-
-// Values returns the rows of a fixed-width column and whether each is valid. Both may be changed.
-func (c *Column) Values() (values []int64, valid []byte) { return c.values, c.state }
-
-// Text returns a row of a text column; empty for a null.
-func (c *Column) Text(row int) []byte { return c.text[c.offsets[row]:c.offsets[row+1]] }
 
 func nextLeft(state []byte, from int) int {
 	if i := bytes.IndexByte(state[from:], simd.Left); i >= 0 {
@@ -112,48 +104,33 @@ func nextLeft(state []byte, from int) int {
 	return len(state)
 }
 
-// Data wraps the rows held, without copying them.
-func (c *Column) Data() arrow.ArrayData {
-	parts, nulls := make([]*memory.Buffer, 1, 3), 0
+// data wraps the rows, without copying them.
+func (b *Buffers) data(t arrow.DataType, members []arrow.ArrayData) arrow.ArrayData {
+	parts := make([]*memory.Buffer, 1, 3)
 	add := func(data []byte) { parts = append(parts, memory.NewBufferBytes(data)) }
-	if bytes.IndexByte(c.state, simd.Null) >= 0 {
-		var valid int
-		c.validity, valid = simd.PackBits(c.validity, c.state)
-		parts[0], nulls = memory.NewBufferBytes(c.validity), len(c.state)-valid
+	valid := len(b.state)
+	if bytes.IndexByte(b.state, simd.Null) >= 0 {
+		b.validity, valid = simd.PackBits(b.validity, b.state)
+		parts[0] = memory.NewBufferBytes(b.validity)
 	}
-	switch c.field.Type.Kind {
+	switch b.kind {
 	case schema.String:
-		add(arrow.GetBytes(c.offsets))
-		add(c.text)
+		add(arrow.GetBytes(b.offsets))
+		add(b.text)
 	case schema.List:
-		add(arrow.GetBytes(c.offsets))
+		add(arrow.GetBytes(b.offsets))
 	case schema.Struct:
 	case schema.Bool:
-		c.text = narrowed(c.text, c.values)
-		c.packed, _ = simd.PackBits(c.packed, c.text)
-		add(c.packed)
+		b.text = narrowed(b.text, b.values)
+		b.packed, _ = simd.PackBits(b.packed, b.text)
+		add(b.packed)
 	case schema.Date:
-		c.days = narrowed(c.days, c.values)
-		add(arrow.GetBytes(c.days))
+		b.days = narrowed(b.days, b.values)
+		add(arrow.GetBytes(b.days))
 	default:
-		add(arrow.GetBytes(c.values))
+		add(arrow.GetBytes(b.values))
 	}
-	if c.arrowType == nil || c.members != nil && c.typedAt != c.rules.Changes {
-		c.arrowType, c.typedAt = c.Field().Arrow().Type, c.rules.Changes
-	}
-	return array.NewData(c.arrowType, len(c.state), parts, c.MemberData(), nulls, 0)
-}
-
-// MemberData is Data for each member.
-func (c *Column) MemberData() []arrow.ArrayData {
-	if c.members == nil {
-		return nil
-	}
-	data := make([]arrow.ArrayData, len(c.members))
-	for i, member := range c.members {
-		data[i] = member.Data()
-	}
-	return data
+	return array.NewData(t, len(b.state), parts, members, len(b.state)-valid, 0)
 }
 
 func narrowed[T byte | int32](dst []T, values []int64) []T {

@@ -8,7 +8,6 @@ import (
 	"arrowfeed/internal/parse/cells"
 	"arrowfeed/internal/parse/convert/simd"
 	"arrowfeed/internal/parse/convert/value"
-	"arrowfeed/internal/parse/settings"
 	"arrowfeed/internal/schema"
 )
 
@@ -24,30 +23,44 @@ type missing struct {
 
 var plainSpellings = [...]schema.Spelling{{Decimal: "."}, {Decimal: ","}}
 
-func newMissing(markers settings.Literals) missing {
+func newMissing(markers []string) missing {
 	var m missing
 	for _, marker := range markers {
-		text := strings.TrimSpace(string(marker))
+		text := strings.TrimSpace(marker)
 		if text == "" {
 			continue
 		}
-		m.texts, m.starts[text[0]] = append(m.texts, text), true
-		if !m.parse([]byte(text)) {
-			continue
-		}
-		if i, ok := m.number.Int(); ok {
-			m.ints = append(m.ints, i)
-		}
-		if f, ok := m.number.Float(); ok {
-			if m.floats = append(m.floats, f); f == math.Trunc(f) && math.Abs(f) < 1<<53 && !m.number.Integer {
-				m.ints = append(m.ints, int64(f))
-			}
-			for _, b := range []byte("+-.,0123456789") {
-				m.starts[b] = m.starts[b] || f == 0 || f < 0 == (b == '-')
-			}
+		m.texts = append(m.texts, text)
+		m.starts[text[0]] = true
+		if m.parse([]byte(text)) {
+			m.addNumber(&m.number)
 		}
 	}
 	return m
+}
+
+// addNumber makes a marker match by its value.
+func (m *missing) addNumber(n *value.Number) {
+	if i, ok := n.Int(); ok {
+		m.ints = append(m.ints, i)
+	}
+	f, ok := n.Float()
+	if !ok {
+		return
+	}
+	m.floats = append(m.floats, f)
+	isWhole := f == math.Trunc(f) && math.Abs(f) < 1<<53
+	if isWhole && !n.Integer {
+		m.ints = append(m.ints, int64(f))
+	}
+	if f <= 0 {
+		m.starts['-'] = true
+	}
+	if f >= 0 {
+		for _, b := range []byte("+.,0123456789") {
+			m.starts[b] = true
+		}
+	}
 }
 
 func (m *missing) parse(text []byte) bool {
@@ -110,7 +123,8 @@ func (m *missing) clear(kind schema.Kind, values []int64, state []byte) {
 		return
 	}
 	for _, marker := range m.floats {
-		if clearAll(int64(math.Float64bits(marker))); marker == 0 {
+		clearAll(int64(math.Float64bits(marker)))
+		if marker == 0 {
 			clearAll(int64(math.Float64bits(-marker)))
 		}
 	}

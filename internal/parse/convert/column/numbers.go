@@ -3,7 +3,6 @@ package column
 import (
 	"bytes"
 	"math"
-	"slices"
 
 	"arrowfeed/internal/parse/cells"
 	"arrowfeed/internal/parse/convert/simd"
@@ -13,48 +12,31 @@ import (
 
 const int64Digits = 19
 
-func (c *Column) appendNumbers(src *cells.Column, base int) {
-	state := c.state[base:]
+var floatType = schema.Type{Kind: schema.Float}
+
+func (c *Converter) appendNumbers(src *cells.Column, base int) {
 	for from := 0; from < src.Len; {
 		c.convertPlainNumbers(src, from, base)
-		// The fast loop runs again whenever a cell changes which one applies.
-		kind, narrow := c.field.Type.Kind, c.field.Narrow
-		for from = nextLeft(state, from); from < src.Len && !c.findsPadding(src, from); from = nextLeft(state, from) {
-			if c.repeatsMarker(src, from) {
-				c.values[base+from], state[from], from = 0, simd.Null, from+1
-				continue
-			}
-			c.convertNumber(src, from, base)
-			if from++; c.field.Type.Kind != kind || c.field.Narrow != narrow {
-				break
-			}
-		}
+		from = c.convertLeftNumbers(src, from, base)
 	}
-	if c.field.Type.Kind != schema.Decimal {
-		c.rules.missing.clear(c.field.Type.Kind, c.values[base:], state)
+	if kind := c.decided.Type.Kind; kind != schema.Decimal {
+		values, state := c.rows.from(base)
+		c.rules.missing.clear(kind, values, state)
 	}
 }
 
-// repeatsMarker is a shortcut for a cell that is written as the column's first null was, such as a dead sensor's.
-func (c *Column) repeatsMarker(src *cells.Column, i int) bool {
-	if c.knownNull == "" || string(src.Raw(i)) != c.knownNull || c.field.Type.Kind == schema.Decimal {
-		return false
-	}
-	c.markers += c.knownNullCounts
-	return true
-}
-
-func (c *Column) convertPlainNumbers(src *cells.Column, from, base int) {
-	state := c.state[base:]
-	switch kind := c.field.Type.Kind; {
-	case kind == schema.Int && c.field.Narrow:
-		c.numbers.Ints(c.unpadded(src), from, bareQuote(src), math.MaxInt64, c.values[base:], state)
+// convertPlainNumbers runs the fast loop, which leaves whatever is doubtful.
+func (c *Converter) convertPlainNumbers(src *cells.Column, from, base int) {
+	values, state := c.rows.from(base)
+	switch kind := c.decided.Type.Kind; {
+	case kind == schema.Int && c.decided.Narrow:
+		c.numbers.Ints(c.unpadded(src), from, bareQuote(src), math.MaxInt64, values, state)
 	case kind == schema.Int:
-		c.numbers.Ints(c.unpadded(src), from, bareQuote(src), 1<<53, c.values[base:], state)
+		c.numbers.Ints(c.unpadded(src), from, bareQuote(src), 1<<53, values, state)
 	case kind == schema.Float && src.Typed:
-		c.numbers.Floats(src, from, 0, '.', c.values[base:], state)
-	case kind == schema.Float && len(c.spellings) == 1:
-		c.numbers.Floats(c.unpadded(src), from, src.Quote, c.spellings[0].Decimal[0], c.values[base:], state)
+		c.numbers.Floats(src, from, 0, '.', values, state)
+	case kind == schema.Float && len(c.decided.Readers) == 1:
+		c.numbers.Floats(c.unpadded(src), from, src.Quote, c.decided.Readers[0].Decimal[0], values, state)
 	default:
 		for i := from; i < src.Len; i++ {
 			state[i] = simd.Left
@@ -62,28 +44,56 @@ func (c *Column) convertPlainNumbers(src *cells.Column, from, base int) {
 	}
 }
 
-func (c *Column) convertNumber(src *cells.Column, i, base int) {
-	before := c.markers
+// convertLeftNumbers converts what the fast loop has left. It stops when a
+// cell changes which fast loop applies, and returns where that must go on.
+func (c *Converter) convertLeftNumbers(src *cells.Column, from, base int) int {
+	state := c.rows.state[base:]
+	kind, narrow := c.decided.Type.Kind, c.decided.Narrow
+	for i := nextLeft(state, from); i < src.Len; i = nextLeft(state, i+1) {
+		if c.findsPadding(src, i) {
+			return i
+		}
+		if c.knownNull != "" && string(src.Raw(i)) == c.knownNull {
+			c.Markers += c.knownNullCounts
+			c.rows.setNull(base + i)
+			continue
+		}
+		c.convertNumber(src, i, base)
+		if c.decided.Type.Kind != kind || c.decided.Narrow != narrow {
+			return i + 1
+		}
+	}
+	return src.Len
+}
+
+func (c *Converter) convertNumber(src *cells.Column, i, base int) {
+	markers := c.Markers
 	text, quoted, ok := c.typedValue(src, i, base)
 	if !ok {
-		if c.knownNull == "" {
-			c.knownNull, c.knownNullCounts = string(src.Raw(i)), c.markers-before
+		if c.knownNull == "" { // a dead sensor repeats it
+			c.knownNull = string(src.Raw(i))
+			c.knownNullCounts = c.Markers - markers
 		}
 		return
 	}
-	n, row := &c.rules.number, base+i
+	row := base + i
+	if infinite, ok := value.Infinity(text); ok && c.storeFloat(row, infinite) {
+		return
+	}
+	n := &c.rules.number
 	readings := c.readNumber(text, src.Typed && !quoted)
-	switch infinite, isInfinite := value.Infinity(text); {
-	case isInfinite && c.storeFloat(row, infinite):
-	case readings > 1:
+	if readings > 1 {
 		c.misfit(i, text, "has two readings; set `decimal`")
-	case readings == 0, !c.declared && (n.Identifier || quoted && src.Typed), !c.storeNumber(row, n):
+		return
+	}
+	isNumber := readings == 1 && !c.isText(src, quoted) && (c.decided.Lenient || !n.Identifier)
+	if !isNumber || !c.storeNumber(row, n) {
 		c.wrongType(i, text)
 	}
 }
 
 // AsNumber reads one cell in the column's spelling. It returns nil unless that has exactly one reading.
-func (c *Column) AsNumber(text []byte, quoted, typed bool) *value.Number {
+func (c *Converter) AsNumber(text []byte, quoted, typed bool) *value.Number {
 	if c.readNumber(text, typed && !quoted) != 1 {
 		return nil
 	}
@@ -91,30 +101,36 @@ func (c *Column) AsNumber(text []byte, quoted, typed bool) *value.Number {
 }
 
 // readNumber parses text into the rules' number, and counts its different readings.
-func (c *Column) readNumber(text []byte, plainOnly bool) int {
-	n, spellings := &c.rules.number, c.spellings
+func (c *Converter) readNumber(text []byte, plainOnly bool) int {
+	spellings := c.decided.Readers
 	if plainOnly {
 		spellings = plainSpellings[:1]
 	}
-	if len(spellings) == 1 {
-		if n.Parse(text, &spellings[0]) {
-			return 1
-		}
-		return 0
+	if len(spellings) != 1 {
+		return c.readInAnySpelling(text)
 	}
+	if c.rules.number.Parse(text, &spellings[0]) {
+		return 1
+	}
+	return 0
+}
+
+func (c *Converter) readInAnySpelling(text []byte) int {
+	n := &c.rules.number
 	var plain []byte
 	var readers []schema.Spelling
-	for _, spelling := range spellings {
+	for _, spelling := range c.decided.Readers {
 		if !n.Parse(text, &spelling) {
 			continue
 		}
 		if readers != nil && !bytes.Equal(plain, n.Plain) {
 			return 2
 		}
-		plain, readers = bytes.Clone(n.Plain), append(readers, spelling)
+		plain = bytes.Clone(n.Plain)
+		readers = append(readers, spelling)
 	}
-	if len(readers) == 1 && c.undecided {
-		c.spellings, c.undecided = readers, false
+	if len(readers) == 1 && !c.decided.KeepsReaders {
+		c.decided.Readers = readers
 	}
 	if readers == nil || !n.Parse(text, &readers[0]) {
 		return 0
@@ -122,23 +138,16 @@ func (c *Column) readNumber(text []byte, plainOnly bool) int {
 	return 1
 }
 
-func (c *Column) storeNumber(row int, n *value.Number) bool {
-	switch c.field.Type.Kind {
+func (c *Converter) storeNumber(row int, n *value.Number) bool {
+	switch c.decided.Type.Kind {
 	case schema.Decimal:
-		d, ok := n.Decimal(c.field.Type)
-		if ok {
-			c.values[2*row], c.values[2*row+1], c.state[row] = int64(d.LowBits()), d.HighBits(), simd.Valid
-		}
-		return ok
+		return c.storeDecimal(row, n)
 	case schema.Int:
 		if i, ok := c.integer(n); ok {
-			if !c.field.Narrow && !value.ExactFloat(i) {
-				c.field.Narrow = true
-				c.changed()
-			}
-			c.values[row], c.state[row] = i, simd.Valid
+			c.storeInt(row, i)
 			return true
-		} else if n.Integer {
+		}
+		if n.Integer {
 			return false
 		}
 	}
@@ -146,9 +155,25 @@ func (c *Column) storeNumber(row int, n *value.Number) bool {
 	return ok && c.storeFloat(row, f)
 }
 
+func (c *Converter) storeDecimal(row int, n *value.Number) bool {
+	d, ok := n.Decimal(c.decided.Type)
+	if ok {
+		c.rows.values[2*row], c.rows.values[2*row+1] = int64(d.LowBits()), d.HighBits()
+		c.rows.state[row] = simd.Valid
+	}
+	return ok
+}
+
+func (c *Converter) storeInt(row int, i int64) {
+	if !value.ExactFloat(i) {
+		c.markNarrow()
+	}
+	c.rows.set(row, i)
+}
+
 // integer also takes 12.0 when the column could not widen for it.
-func (c *Column) integer(n *value.Number) (int64, bool) {
-	if n.Integer || c.mayWiden(schema.Type{Kind: schema.Float}) {
+func (c *Converter) integer(n *value.Number) (int64, bool) {
+	if n.Integer || c.mayWiden(floatType) {
 		return n.Int()
 	}
 	d, ok := n.Decimal(schema.Type{Precision: int64Digits})
@@ -156,28 +181,24 @@ func (c *Column) integer(n *value.Number) (int64, bool) {
 	return i, ok && d.HighBits() == i>>63
 }
 
-func (c *Column) mayWiden(to schema.Type) bool {
-	return (!c.declared || c.widens) && !c.frozen && c.field.WidensTo(to, c.rules.Zone != nil)
-}
-
-func (c *Column) storeFloat(row int, f float64) bool {
-	if float := (schema.Type{Kind: schema.Float}); c.field.Type != float {
-		if !c.mayWiden(float) {
-			return false
-		}
-		for i, v := range c.values[:row] {
-			c.values[i] = int64(math.Float64bits(float64(v)))
-		}
-		c.field.Type = float
-		c.proveSpelling()
-		c.changed()
+func (c *Converter) storeFloat(row int, f float64) bool {
+	if c.decided.Type != floatType && !c.widenToFloats(row) {
+		return false
 	}
-	c.values[row], c.state[row] = int64(math.Float64bits(f)), simd.Valid
+	c.rows.set(row, int64(math.Float64bits(f)))
 	return true
 }
 
-func (c *Column) proveSpelling() {
-	if spelling, ok := c.Spelling(); ok && !slices.Contains(c.field.Spellings, spelling) {
-		c.field.Spellings = append(slices.Clip(c.field.Spellings), spelling)
+// widenToFloats converts the integers before a row that needs a float.
+func (c *Converter) widenToFloats(rows int) bool {
+	if !c.mayWiden(floatType) {
+		return false
 	}
+	for i, v := range c.rows.values[:rows] {
+		c.rows.values[i] = int64(math.Float64bits(float64(v)))
+	}
+	c.decided.Type = floatType
+	c.decided.Prove()
+	c.changed()
+	return true
 }

@@ -1,5 +1,3 @@
-// Package column turns cells into Arrow arrays. It holds the one inference and
-// the one set of converters that serve every format.
 package column
 
 import (
@@ -7,55 +5,42 @@ import (
 
 	"arrowfeed/internal/parse/cells"
 	"arrowfeed/internal/parse/convert/value"
-	"arrowfeed/internal/parse/settings"
 	"arrowfeed/internal/schema"
 )
 
-// Rules are what the columns of one file share: its settings, and what its sample has proved.
+// Rules are what the converters of one file share. They are for one goroutine.
 type Rules struct {
-	// CommaLikely says that the file's delimiter goes with decimal commas, so 1.234 has two readings.
+	// Trim drops the blanks around unquoted text.
+	Trim bool
+	// Decimals and Groups are the marks that numbers may have.
+	Decimals, Groups []string
+	// CommaLikely says that the file goes with decimal commas, so 1.234 has two readings.
 	CommaLikely bool
-	// Whole says that the sample is the whole file.
-	Whole bool
+	// Proved has the decimal marks and date orders that the file's columns have proved.
+	Proved map[string]bool
 	// Zone is the zone of times without an offset, if known.
 	Zone *value.Zone
-	// Changes counts the changes to any column's Field.
+	// Changes counts the changes to any converter's decision.
 	Changes int
 
-	ending           bool // the block being converted is the last
-	trim, infer      bool
-	decimals, groups []string
-	dateOrder        string
-	missing          missing
-	proved           map[string]bool // decimal marks and date orders
-
+	missing missing
 	number  value.Number
 	moment  value.Moment
 	scratch []byte
 	bounds  []uint32
-	spare   buffers // lent to each trial conversion
 }
 
-// NewRules reads the settings, which must be valid.
-func NewRules(s settings.Parser) (*Rules, error) {
+// NewRules allows every mark. The markers mean null in any column, and zone may be "".
+func NewRules(markers []string, zone string) (*Rules, error) {
 	r := &Rules{
-		trim: settings.On(s.Trim), infer: settings.On(s.InferTypes), dateOrder: s.DateOrder,
-		decimals: []string{".", ","}, groups: value.GroupMarks, missing: newMissing(s.Missing), proved: map[string]bool{},
-	}
-	if s.Thousands != nil {
-		mark := settings.Mark(*s.Thousands)
-		r.groups = []string{mark}
-		if mark == " " {
-			r.groups = []string{" ", "\u00a0", "\u202f"}
-		}
-		r.decimals = slices.DeleteFunc(r.decimals, func(decimal string) bool { return decimal == mark })
-	}
-	if s.Decimal != "" {
-		r.decimals = []string{settings.Mark(s.Decimal)}
+		Decimals: []string{".", ","},
+		Groups:   value.GroupMarks,
+		Proved:   map[string]bool{},
+		missing:  newMissing(markers),
 	}
 	var err error
-	if s.Timezone != "" {
-		r.Zone, err = value.LoadZone(s.Timezone)
+	if zone != "" {
+		r.Zone, err = value.LoadZone(zone)
 	}
 	return r, err
 }
@@ -73,33 +58,47 @@ func (r *Rules) IsNull(text []byte) bool {
 	return len(text) == 0 || r.missing.matches(text) || value.IsMarker(text)
 }
 
-// undecided lists the spellings of a column that has shown only plain integers.
-func (r *Rules) undecided() []schema.Spelling {
-	decimals := r.decimals
-	if len(decimals) > 1 && r.proved["."] != r.proved[","] {
-		decimals = slices.DeleteFunc(slices.Clone(decimals), func(mark string) bool { return !r.proved[mark] })
-	} else if len(decimals) > 1 && !r.CommaLikely {
-		decimals = decimals[:1]
-	}
+// TimestampFor is the narrowest type of timestamp for a moment.
+func (r *Rules) TimestampFor(m *value.Moment) schema.Type {
+	return schema.Type{Kind: schema.Timestamp, UTC: m.HasOffset || r.Zone != nil}
+}
+
+// OpenSpellings lists the spellings of a column that has shown only plain integers.
+func (r *Rules) OpenSpellings() []schema.Spelling {
+	decimals := r.likelyDecimals()
 	spellings := make([]schema.Spelling, len(decimals))
 	for i, decimal := range decimals {
-		if spellings[i].Decimal = decimal; len(decimals) > 1 {
-			spellings[i].Thousands = otherMark(decimal)
+		spelling := schema.Spelling{Decimal: decimal}
+		if len(decimals) > 1 {
+			spelling.Thousands = OtherMark(decimal)
 		}
-		spellings[i] = r.withGrouping(spellings[i])
+		spellings[i] = r.WithGrouping(spelling)
 	}
 	return spellings
 }
 
-// withGrouping adds the grouping mark of the settings, which holds whether or not the sample has it.
-func (r *Rules) withGrouping(s schema.Spelling) schema.Spelling {
-	if s.Thousands == "" && len(r.groups) < len(value.GroupMarks) {
-		s.Thousands = r.groups[0]
+func (r *Rules) likelyDecimals() []string {
+	switch {
+	case len(r.Decimals) <= 1:
+		return r.Decimals
+	case r.Proved["."] != r.Proved[","]:
+		return slices.DeleteFunc(slices.Clone(r.Decimals), func(mark string) bool { return !r.Proved[mark] })
+	case r.CommaLikely:
+		return r.Decimals
+	}
+	return r.Decimals[:1]
+}
+
+// WithGrouping adds the grouping mark of the settings, which holds whether or not the sample has it.
+func (r *Rules) WithGrouping(s schema.Spelling) schema.Spelling {
+	if s.Thousands == "" && len(r.Groups) < len(value.GroupMarks) {
+		s.Thousands = r.Groups[0]
 	}
 	return s
 }
 
-func otherMark(decimal string) string {
+// OtherMark is the comma for the dot, and the dot for the comma.
+func OtherMark(decimal string) string {
 	if decimal == "." {
 		return ","
 	}

@@ -1,68 +1,81 @@
 package column
 
 import (
-	"slices"
-
 	"arrowfeed/internal/parse/cells"
 	"arrowfeed/internal/parse/convert/simd"
 	"arrowfeed/internal/parse/convert/value"
 )
 
-func (c *Column) appendTexts(src *cells.Column, base int) {
-	rules := simd.TextRules{Trim: c.rules.trim && !src.Typed, QuotedOnly: src.Typed && (c.quotedOnly || src.Errors), Long: c.longTexts}
-	view, ends, state := src, c.offsets[base+1:], c.state[base:]
+func (c *Converter) appendTexts(src *cells.Column, base int) {
+	rules := simd.TextRules{
+		Trim:       c.rules.Trim && !src.Typed,
+		QuotedOnly: src.Typed && (c.decided.QuotedOnly || src.Errors),
+		Long:       c.longTexts,
+	}
+	ends, state := c.rows.offsets[base+1:], c.rows.state[base:]
+	view := src
 	if rules.Trim {
 		view = c.unpadded(src)
 	}
-	for i, suspect := 0, -1; i < src.Len; i++ {
+	suspect := -1
+	for i := 0; i < src.Len; i++ {
 		if suspect < i {
 			suspect = c.rules.missing.nextSuspect(src, i)
 		}
-		if i < suspect && !c.deadSensor {
+		if i < suspect && !c.decided.NaNIsNull {
 			run := view.Slice(0, suspect)
-			if i = simd.Texts(&run, i, rules, &c.text, ends, state); i == src.Len {
-				break
-			}
+			i = simd.Texts(&run, i, rules, &c.rows.text, ends, state)
+		}
+		if i == src.Len {
+			break
 		}
 		if rules.Trim && c.findsPadding(src, i) {
 			view = c.unpadded(src)
 		}
 		state[i] = c.appendText(src, i)
-		ends[i] = int32(len(c.text))
+		ends[i] = int32(len(c.rows.text))
 	}
-	c.longTexts = len(c.text) > 12*len(c.state)
-	if c.field.Open && c.empty && slices.Contains(state, simd.Valid) {
-		c.reviewLateValues(src)
-	}
+	c.longTexts = len(c.rows.text) > 12*len(c.rows.state)
 }
 
-func (c *Column) appendText(src *cells.Column, i int) byte {
+// appendText converts a cell that the fast loop has left, and returns its state.
+func (c *Converter) appendText(src *cells.Column, i int) byte {
 	text, quoted := src.Text(i, &c.rules.scratch)
 	trimmed := cells.Trim(text)
+	refusesBare := src.Typed && c.decided.QuotedOnly
 	switch {
 	case len(trimmed) > 0 && c.rules.missing.matches(trimmed):
 		return simd.Null
-	case c.deadSensor && value.IsNaN(trimmed):
-		c.markers++
+	case c.decided.NaNIsNull && value.IsNaN(trimmed):
+		c.Markers++
 		return simd.Null
 	case src.Typed && quoted:
-	case len(text) == 0, len(trimmed) == 0 && c.rules.trim:
+	case len(text) == 0, len(trimmed) == 0 && c.rules.Trim:
 		return simd.Null
-	case src.Errors && text[0] == '#':
+	case IsError(src, i):
 		c.misfit(i, text, "is an error, not a value")
 		return simd.Null
-	case src.Typed && c.quotedOnly && value.IsMarker(text):
-		c.markers++
+	case refusesBare && value.IsMarker(text):
+		c.Markers++
 		return simd.Null
-	case src.Typed && c.quotedOnly:
+	case refusesBare:
 		c.wrongType(i, text)
 		return simd.Null
-	case !quoted && c.rules.trim:
+	case !quoted && c.rules.Trim:
 		text = trimmed
 	}
 	// The extra room lets the fast loop go on.
 	const room = 256
-	end := len(c.text)
-	c.text = append(longer(c.text, len(text)+room)[:end], text...)
+	end := len(c.rows.text)
+	c.rows.text = append(longer(c.rows.text, len(text)+room)[:end], text...)
 	return simd.Valid
+}
+
+// IsError reports whether cell i is a spreadsheet's error, such as #DIV/0!.
+func IsError(src *cells.Column, i int) bool {
+	if !src.Errors {
+		return false
+	}
+	raw := src.Raw(i)
+	return len(raw) > 0 && raw[0] == '#'
 }

@@ -14,11 +14,9 @@ import (
 
 // temporal is the state of a column of dates or times.
 type temporal struct {
-	formats []*value.Format // of the spellings
+	formats []*value.Format // of the Readers
 	times   *simd.Times
-	// takesISO says that the format was declared for text, beside which a sheet may have true dates.
-	takesISO bool
-	span     value.Span // the last one looked up
+	span    value.Span // the last one looked up
 }
 
 // The seconds since 1970 that a timestamp in nanoseconds holds whole.
@@ -27,7 +25,7 @@ const (
 	lastNanoSecond  = math.MaxInt64/1_000_000_000 - 1
 )
 
-const isoFormat = "%Y-%m-%d" + value.AnyClock
+func fitsNanos(seconds int64) bool { return seconds >= firstNanoSecond && seconds <= lastNanoSecond }
 
 // Reasons for a local time that is not one instant. They are no sign that a column is text.
 const (
@@ -46,17 +44,20 @@ func PerSecond(t schema.Type) int64 {
 	return 1e6
 }
 
-func (c *Column) appendTimes(src *cells.Column, base int) {
+func (c *Converter) appendTimes(src *cells.Column, base int) {
+	values, state := c.rows.from(base)
 	view := c.unpadded(src)
-	for i, suspect := 0, -1; i < src.Len; i++ {
+	suspect := -1
+	for i := 0; i < src.Len; i++ {
 		if suspect < i {
 			suspect = c.rules.missing.nextSuspect(src, i)
 		}
 		if c.times != nil && i < suspect {
 			run := view.Slice(0, suspect)
-			if i = c.times.Convert(&run, i, c.values[base:], c.state[base:]); i == src.Len {
-				break
-			}
+			i = c.times.Convert(&run, i, values, state)
+		}
+		if i == src.Len {
+			break
 		}
 		if c.findsPadding(src, i) {
 			view = c.unpadded(src)
@@ -65,26 +66,19 @@ func (c *Column) appendTimes(src *cells.Column, base int) {
 		if !ok {
 			continue
 		}
+		onlyQuotesAround := len(view.Raw(i)) <= len(text)+2
 		if reason := c.convertTime(text, base+i); reason != "" {
 			c.misfit(i, text, reason)
-		} else if i != suspect && len(view.Raw(i)) <= len(text)+2 {
+		} else if i != suspect && onlyQuotesAround {
 			c.learn(text)
 		}
 	}
 }
 
 // ReadTime parses text in the column's spellings. The reason is "" if it has one reading.
-func (c *Column) ReadTime(text []byte) (m *value.Moment, reason string) {
+func (c *Converter) ReadTime(text []byte) (m *value.Moment, reason string) {
 	if c.formats == nil {
-		spellings := c.spellings
-		if c.takesISO {
-			spellings = append(slices.Clip(spellings), schema.Spelling{Format: isoFormat}, schema.Spelling{Format: value.AnyClock})
-		}
-		for _, spelling := range spellings {
-			if format, err := value.Known(spelling.Format); err == nil && format.HasDate == (c.field.Type.Kind != schema.Time) {
-				c.formats = append(c.formats, format)
-			}
-		}
+		c.compileFormats()
 	}
 	for _, format := range c.formats {
 		var other value.Moment
@@ -96,47 +90,65 @@ func (c *Column) ReadTime(text []byte) (m *value.Moment, reason string) {
 		}
 	}
 	if m == nil {
-		return nil, "does not fit " + c.typeName()
+		return nil, c.doesNotFit()
 	}
 	return m, ""
 }
 
+func (c *Converter) compileFormats() {
+	spellings := c.decided.Readers
+	if c.decided.TakesISO {
+		spellings = append(slices.Clip(spellings), schema.Spelling{Format: ISOFormat}, schema.Spelling{Format: value.AnyClock})
+	}
+	needsDate := c.decided.Type.Kind != schema.Time
+	for _, spelling := range spellings {
+		if format, err := value.Known(spelling.Format); err == nil && format.HasDate == needsDate {
+			c.formats = append(c.formats, format)
+		}
+	}
+}
+
 // convertTime stores text, or returns why it cannot.
-func (c *Column) convertTime(text []byte, row int) string {
+func (c *Converter) convertTime(text []byte, row int) string {
 	m, reason := c.ReadTime(text)
 	if reason != "" {
 		return reason
 	}
-	t := c.field.Type
-	if t.Kind == schema.Date && m.HasClock && (c.mayWiden(c.timestampFor(m)) || m.HasOffset || m.Nanos != 0 || m.Seconds%value.SecondsPerDay != 0) {
-		t = c.timestampFor(m)
-	}
-	t.Nanos = t.Nanos || m.Nanos%1000 != 0
+	t := c.typeFor(m)
 	if reason := c.applyZone(m, t); reason != "" {
 		return reason
 	}
 	seconds := m.Seconds - m.Offset
-	fitsNanos := seconds >= firstNanoSecond && seconds <= lastNanoSecond
-	if t.Nanos && !fitsNanos || t.Kind == schema.Time && seconds >= value.SecondsPerDay || t != c.field.Type && !c.widenTimes(t, row) {
-		return "does not fit " + c.typeName()
+	outOfRange := t.Nanos && !fitsNanos(seconds) || t.Kind == schema.Time && seconds >= value.SecondsPerDay
+	if outOfRange || t != c.decided.Type && !c.widenTimes(t, row) {
+		return c.doesNotFit()
 	}
-	if !fitsNanos && !c.field.Narrow {
-		c.field.Narrow = true
-		c.changed()
+	if !fitsNanos(seconds) {
+		c.markNarrow()
 	}
-	c.values[row], c.state[row] = seconds/value.SecondsPerDay, simd.Valid
 	if perSecond := PerSecond(t); perSecond != 0 {
-		c.values[row] = seconds*perSecond + m.Nanos/(1e9/perSecond)
+		c.rows.set(row, seconds*perSecond+m.Nanos/(1e9/perSecond))
+	} else {
+		c.rows.set(row, seconds/value.SecondsPerDay)
 	}
 	return ""
 }
 
-func (c *Column) timestampFor(m *value.Moment) schema.Type {
-	return schema.Type{Kind: schema.Timestamp, UTC: m.HasOffset || c.rules.Zone != nil}
+// typeFor is the type that the column needs for a moment. Dates that cannot widen still take a plain midnight.
+func (c *Converter) typeFor(m *value.Moment) schema.Type {
+	t := c.decided.Type
+	if t.Kind == schema.Date && m.HasClock {
+		isMidnight := !m.HasOffset && m.Nanos == 0 && m.Seconds%value.SecondsPerDay == 0
+		if stamp := c.rules.TimestampFor(m); !isMidnight || c.mayWiden(stamp) {
+			t = stamp
+		}
+	}
+	t.Nanos = t.Nanos || m.Nanos%1000 != 0
+	return t
 }
 
 // applyZone sets the offset of a local time that is bound for a column of instants.
-func (c *Column) applyZone(m *value.Moment, t schema.Type) string {
+func (c *Converter) applyZone(m *value.Moment, t schema.Type) string {
 	switch {
 	case m.HasOffset && !t.UTC:
 		return "has an offset, but the column has no time zone; set `timezone`"
@@ -151,7 +163,7 @@ func (c *Column) applyZone(m *value.Moment, t schema.Type) string {
 }
 
 // SpanAt looks a local time up in the file's zone, which must be known.
-func (c *Column) SpanAt(local int64) value.Span {
+func (c *Converter) SpanAt(local int64) value.Span {
 	if local < c.span.From || local >= c.span.Until {
 		c.span = c.rules.Zone.SpanAt(local)
 	}
@@ -159,29 +171,31 @@ func (c *Column) SpanAt(local int64) value.Span {
 }
 
 // widenTimes converts the rows before one that needs a wider type.
-func (c *Column) widenTimes(to schema.Type, rows int) bool {
+func (c *Converter) widenTimes(to schema.Type, rows int) bool {
 	if !c.mayWiden(to) {
 		return false
 	}
-	from, span := c.field.Type, c.span
-	for i, v := range c.values[:rows] {
+	values, state := c.rows.from(0)
+	span := c.span
+	for i, v := range values[:rows] {
 		switch {
-		case c.state[i] == simd.Null:
-		case from.Kind == schema.Timestamp:
-			c.values[i] = v * 1000
+		case state[i] == simd.Null:
+		case c.decided.Type.Kind == schema.Timestamp:
+			values[i] = v * 1000
 		case to.UTC:
-			c.values[i] = c.startOfDay(v*value.SecondsPerDay) * PerSecond(to)
+			values[i] = c.startOfDay(v*value.SecondsPerDay) * PerSecond(to)
 		default:
-			c.values[i] = v * value.SecondsPerDay * PerSecond(to)
+			values[i] = v * value.SecondsPerDay * PerSecond(to)
 		}
 	}
-	c.field.Type, c.span = to, span
+	c.span = span
+	c.decided.Type = to
 	c.changed()
 	return true
 }
 
 // startOfDay is the first instant of a day, also where clocks change at midnight.
-func (c *Column) startOfDay(midnight int64) int64 {
+func (c *Converter) startOfDay(midnight int64) int64 {
 	for c.SpanAt(midnight).Count == 0 {
 		midnight = c.span.Until
 	}
@@ -189,38 +203,48 @@ func (c *Column) startOfDay(midnight int64) int64 {
 }
 
 // SetTime stores a timestamp of another column, or returns why this one cannot hold it.
-func (c *Column) SetTime(row int, v int64, from schema.Type) (reason string) {
-	to := c.field.Type
+func (c *Converter) SetTime(row int, v int64, from schema.Type) (reason string) {
+	to := c.decided.Type
+	stored, exact := v, true
 	switch {
-	case from.UTC != to.UTC, from.Nanos && !to.Nanos && v%1000 != 0, to.Nanos && !from.Nanos && v*1000/1000 != v:
-		return fmt.Sprintf("the timestamp %s does not fit the feed's %s", time.Unix(v/PerSecond(from), v%PerSecond(from)*(1e9/PerSecond(from))).UTC().Format("2006-01-02T15:04:05.999999999"), to)
 	case from.Nanos && !to.Nanos:
-		v /= 1000
+		stored = v / 1000
+		exact = v%1000 == 0
 	case to.Nanos && !from.Nanos:
-		v *= 1000
+		stored = v * 1000
+		exact = stored/1000 == v
 	}
-	c.values[row], c.state[row] = v, simd.Valid
+	if !exact || from.UTC != to.UTC {
+		perSecond := PerSecond(from)
+		instant := time.Unix(v/perSecond, v%perSecond*(1e9/perSecond)).UTC()
+		return fmt.Sprintf("the timestamp %s does not fit the feed's %s", instant.Format("2006-01-02T15:04:05.999999999"), to)
+	}
+	c.rows.set(row, stored)
 	return ""
 }
 
 // learn teaches the fast loop the pattern of the value just stored.
-func (c *Column) learn(text []byte) {
-	m, t := &c.rules.moment, c.field.Type
-	perSecond, digits := PerSecond(t), 6
-	if t.Nanos {
-		digits = 9
-	}
-	pattern, ok := m.Pattern(digits)
-	if !ok || len(c.formats) > 1 || len(text) > simd.MaxTimeBytes || t.Kind == schema.Date && m.HasClock ||
-		m.Seconds < firstNanoSecond || m.Seconds > lastNanoSecond {
+func (c *Converter) learn(text []byte) {
+	m, t := &c.rules.moment, c.decided.Type
+	dropsClock := t.Kind == schema.Date && m.HasClock
+	if len(c.formats) > 1 || len(text) > simd.MaxTimeBytes || dropsClock || !fitsNanos(m.Seconds) {
 		return
 	}
-	pattern.From, pattern.Until, pattern.Offset = math.MinInt64, math.MaxInt64, m.Offset
+	fractionDigits := 6
+	if t.Nanos {
+		fractionDigits = 9
+	}
+	pattern, ok := m.Pattern(fractionDigits)
+	if !ok {
+		return
+	}
+	pattern.Offset = m.Offset
+	pattern.From, pattern.Until = math.MinInt64, math.MaxInt64
 	if t.UTC && !m.HasOffset {
 		pattern.From, pattern.Until = c.span.From, c.span.Until
 	}
 	if c.times == nil {
-		c.times = simd.NewTimes(perSecond)
+		c.times = simd.NewTimes(PerSecond(t))
 	}
 	c.times.Learn(text, &pattern)
 }

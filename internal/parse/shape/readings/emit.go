@@ -6,7 +6,7 @@ import (
 	"math"
 
 	"arrowfeed/internal/parse/cells"
-	"arrowfeed/internal/parse/convert/column"
+	"arrowfeed/internal/parse/convert/infer"
 	"arrowfeed/internal/parse/shape/table"
 	"arrowfeed/internal/parse/shape/tally"
 	"arrowfeed/internal/schema"
@@ -26,7 +26,7 @@ func (p *pivot) cellsOf(c *gathered) cells.Column {
 func (p *pivot) inferColumns() {
 	var namer schema.Namer
 	stamps := p.stamps().Field()
-	declarations := map[string]column.Declaration{
+	declarations := map[string]infer.Declaration{
 		namer.Next("timestamp"):  {Type: &stamps.Type, Spellings: stamps.Spellings},
 		namer.Next("instrument"): {Type: textType},
 	}
@@ -38,7 +38,7 @@ func (p *pivot) inferColumns() {
 		declarations[name] = c.Declaration
 		p.block.Columns = append(p.block.Columns, cells.Member{Name: name, Column: p.cellsOf(c)})
 	}
-	p.out.Columns = column.NewTable(&p.block, declarations, p.view.rules)
+	p.out.Columns = infer.NewTable(&p.block, declarations, p.view.rules)
 }
 
 // Line implements cells.Memory for the points being emitted.

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"arrowfeed/internal/parse/cells"
-	"arrowfeed/internal/parse/convert/column"
+	"arrowfeed/internal/parse/convert/infer"
 	"arrowfeed/internal/parse/report"
 	"arrowfeed/internal/parse/settings"
 	"arrowfeed/internal/schema"
@@ -20,11 +20,11 @@ const none = -1
 // mapping is the settings applied to one file. Columns are positions in its blocks.
 type mapping struct {
 	*settings.Readings
-	rules *column.Rules
+	rules *infer.Rules
 	// names are those of the file's columns, made unique.
 	names    []string
 	namer    schema.Namer
-	declared map[string]column.Declaration // by `columns`
+	declared map[string]infer.Declaration // by `columns`
 
 	timestamp []int
 	// guessedTimestamp says that other columns have dates or times too.
@@ -43,7 +43,7 @@ type mapping struct {
 
 // variable is a measurement.
 type variable struct {
-	column.Declaration
+	infer.Declaration
 	column   int
 	source   string // the column's name, or in the long layout the name as written
 	name     string
@@ -54,9 +54,9 @@ func (m *mapping) long() bool { return m.Layout == "long" }
 
 func (m *mapping) emitsValues() bool { return m.Emit == "values" }
 
-func newMapping(sample *cells.Block, s settings.Parser, key string, rules *column.Rules) (*mapping, error) {
+func newMapping(sample *cells.Block, s settings.Parser, key string, rules *infer.Rules) (*mapping, error) {
 	m := &mapping{
-		Readings: s.Readings, rules: rules, declared: column.Declarations(s.Columns),
+		Readings: s.Readings, rules: rules, declared: infer.Declarations(s.Columns),
 		instrument: none, name: none, value: none,
 	}
 	for _, c := range sample.Columns {
@@ -165,7 +165,7 @@ func (m *mapping) findTimestamp(sample *cells.Block) error {
 	kinds := make([]schema.Kind, len(sample.Columns))
 	temporal := 0
 	for c := range kinds {
-		likely := column.Survey(&sample.Columns[c].Column, m.rules).Likely()
+		likely := infer.Survey(&sample.Columns[c].Column, m.rules).Likely()
 		kinds[c] = likely.Kind
 		if likely.IsTemporal() {
 			temporal++

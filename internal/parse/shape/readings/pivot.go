@@ -8,7 +8,7 @@ import (
 	"strconv"
 
 	"arrowfeed/internal/parse/cells"
-	"arrowfeed/internal/parse/convert/column"
+	"arrowfeed/internal/parse/convert/infer"
 	"arrowfeed/internal/parse/convert/simd"
 	"arrowfeed/internal/parse/report"
 	"arrowfeed/internal/parse/settings"
@@ -71,7 +71,7 @@ func newPivot(t *timeline, limits settings.Limits) *pivot {
 	}
 	for _, c := range m.keys {
 		v := m.newVariable(sample, c, m.names[c], settings.Variable{})
-		declaration := column.Declaration{Type: v.Type, Unit: sample.Columns[c].Unit}
+		declaration := infer.Declaration{Type: v.Type, Unit: sample.Columns[c].Unit}
 		p.columns = append(p.columns, &gathered{name: v.name, Declaration: declaration, isKey: true})
 	}
 	for _, v := range m.variables {

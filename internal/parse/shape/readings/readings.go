@@ -11,7 +11,7 @@ import (
 	"slices"
 
 	"arrowfeed/internal/parse/cells"
-	"arrowfeed/internal/parse/convert/column"
+	"arrowfeed/internal/parse/convert/infer"
 	"arrowfeed/internal/parse/report"
 	"arrowfeed/internal/parse/settings"
 	"arrowfeed/internal/parse/shape/table"
@@ -30,7 +30,7 @@ type Readings struct {
 }
 
 // New maps a file's columns. For the points of the long layout it reads all of the file.
-func New(blocks *cells.Blocks, s settings.Parser, key string, rules *column.Rules, keepWritten bool) (*Readings, error) {
+func New(blocks *cells.Blocks, s settings.Parser, key string, rules *infer.Rules, keepWritten bool) (*Readings, error) {
 	m, err := newMapping(blocks.Sample(), s, key, rules)
 	if err != nil {
 		return nil, err

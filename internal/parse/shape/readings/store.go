@@ -4,7 +4,7 @@ import (
 	"encoding/binary"
 
 	"arrowfeed/internal/parse/cells"
-	"arrowfeed/internal/parse/convert/column"
+	"arrowfeed/internal/parse/convert/infer"
 )
 
 const (
@@ -37,7 +37,7 @@ func (s *store) add(line int64, cell []byte) uint32 {
 
 // gathered is a column of the points.
 type gathered struct {
-	column.Declaration
+	infer.Declaration
 	name  string
 	isKey bool
 	// pages have the address of each point's cell, or 0.

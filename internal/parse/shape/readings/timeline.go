@@ -9,6 +9,7 @@ import (
 
 	"arrowfeed/internal/parse/cells"
 	"arrowfeed/internal/parse/convert/column"
+	"arrowfeed/internal/parse/convert/infer"
 	"arrowfeed/internal/parse/convert/simd"
 	"arrowfeed/internal/parse/report"
 	"arrowfeed/internal/parse/shape/table"
@@ -56,7 +57,7 @@ func newTimeline(v *view, blocks *cells.Blocks, counts *tally.Tally) (*timeline,
 		return nil, err
 	}
 	return &timeline{
-		Batch:   table.NewBatch(column.NewTable(sample, v.declarations, v.rules), v.rules),
+		Batch:   table.NewBatch(infer.NewTable(sample, v.declarations, v.rules), v.rules),
 		view:    v,
 		blocks:  blocks,
 		first:   sample,
@@ -67,7 +68,7 @@ func newTimeline(v *view, blocks *cells.Blocks, counts *tally.Tally) (*timeline,
 	}, nil
 }
 
-func (t *timeline) stamps() *column.Column { return t.Columns.Reading(timestampAt) }
+func (t *timeline) stamps() *infer.Column { return t.Columns.Reading(timestampAt) }
 
 // advance converts blocks until no row waits on a later one, and returns the rows to rescue, in order.
 func (t *timeline) advance() (rescues []*tally.Row, err error) {

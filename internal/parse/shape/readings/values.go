@@ -6,7 +6,7 @@ import (
 	"strconv"
 
 	"arrowfeed/internal/parse/cells"
-	"arrowfeed/internal/parse/convert/column"
+	"arrowfeed/internal/parse/convert/infer"
 	"arrowfeed/internal/parse/convert/simd"
 	"arrowfeed/internal/parse/convert/value"
 	"arrowfeed/internal/schema"
@@ -17,7 +17,7 @@ type unpivot struct {
 	*view
 	catalog
 	// numbers read the cells of each of the file's columns, in its own spelling.
-	numbers  []*column.Column
+	numbers  []*infer.Column
 	builders [unitAt + 1]cells.Builder
 	lines    stretched
 	issues   []cells.Issue
@@ -31,10 +31,10 @@ const (
 
 func (v *view) values() *unpivot {
 	u := &unpivot{view: v}
-	v.add("variable", column.Declaration{Type: textType})
-	v.add("value", column.Declaration{Type: &schema.Type{Kind: schema.Float}})
-	v.add("text", column.Declaration{Type: textType})
-	v.add("unit", column.Declaration{Type: textType})
+	v.add("variable", infer.Declaration{Type: textType})
+	v.add("value", infer.Declaration{Type: &schema.Type{Kind: schema.Float}})
+	v.add("text", infer.Declaration{Type: textType})
+	v.add("unit", infer.Declaration{Type: textType})
 	v.fill = u.fill
 	v.perVariable = true
 	return u
@@ -52,7 +52,7 @@ func (u *unpivot) fill(in *cells.Block) error {
 	for i := range u.builders {
 		u.builders[i].Reset()
 	}
-	u.numbers = append(u.numbers, make([]*column.Column, len(in.Columns)-len(u.numbers))...)
+	u.numbers = append(u.numbers, make([]*infer.Column, len(in.Columns)-len(u.numbers))...)
 	u.lines = stretched{in.Memory, u.lines.rows[:0]}
 	u.issues = u.issues[:0]
 	stamps := u.out.Columns[timestampAt].Column
@@ -116,7 +116,7 @@ func (u *unpivot) writeValue(in *cells.Block, row int, v *variable, instruments 
 	position := max(v.column, u.value)
 	from := &in.Columns[position].Column
 	if u.numbers[position] == nil {
-		u.numbers[position] = column.Survey(from, u.rules)
+		u.numbers[position] = infer.Survey(from, u.rules)
 	}
 	text, quoted, null := u.rules.Value(from, row)
 	if null {
@@ -142,7 +142,7 @@ func (u *unpivot) writeValue(in *cells.Block, row int, v *variable, instruments 
 	}
 }
 
-func mayHoldNumbers(c *column.Column) bool { return c.Likely().IsNumber() || c.Field().Open }
+func mayHoldNumbers(c *infer.Column) bool { return c.Likely().IsNumber() || c.Field().Open }
 
 func isErrorCell(from *cells.Column, text []byte, quoted bool) bool {
 	return from.Errors && !quoted && bytes.HasPrefix(text, []byte("#"))

@@ -4,7 +4,7 @@ import (
 	"strings"
 
 	"arrowfeed/internal/parse/cells"
-	"arrowfeed/internal/parse/convert/column"
+	"arrowfeed/internal/parse/convert/infer"
 	"arrowfeed/internal/schema"
 )
 
@@ -32,7 +32,7 @@ type view struct {
 	*mapping
 	out cells.Block
 	// declarations describe the view's columns by name. The table takes each when it meets the column.
-	declarations map[string]column.Declaration
+	declarations map[string]infer.Declaration
 	outNamer     schema.Namer
 	joined       cells.Builder
 	constant     cells.Column
@@ -44,17 +44,17 @@ type view struct {
 }
 
 func newView(m *mapping) *view {
-	v := &view{mapping: m, declarations: map[string]column.Declaration{}, constant: repeated(m.instrumentName)}
-	stamp := column.Declaration{Type: &schema.Type{Kind: schema.Timestamp}, Format: m.Timestamp.Format, Widens: true}
+	v := &view{mapping: m, declarations: map[string]infer.Declaration{}, constant: repeated(m.instrumentName)}
+	stamp := infer.Declaration{Type: &schema.Type{Kind: schema.Timestamp}, Format: m.Timestamp.Format, Widens: true}
 	if len(m.timestamp) == 1 && stamp.Format == "" {
 		stamp.Format = m.declared[m.names[m.timestamp[0]]].Format
 	}
 	v.add("timestamp", stamp)
-	v.add("instrument", column.Declaration{Type: textType})
+	v.add("instrument", infer.Declaration{Type: textType})
 	return v
 }
 
-func (v *view) add(name string, d column.Declaration) {
+func (v *view) add(name string, d infer.Declaration) {
 	name = v.outNamer.Next(name)
 	v.declarations[name] = d
 	v.out.Columns = append(v.out.Columns, cells.Member{Name: name})
@@ -135,7 +135,7 @@ func (v *view) longRows() {
 	v.perVariable = true
 	sources := append([]int{v.name, v.value}, v.keys...)
 	for _, c := range sources {
-		v.add(v.names[c], column.Declaration{Type: textType})
+		v.add(v.names[c], infer.Declaration{Type: textType})
 	}
 	v.fill = func(in *cells.Block) error {
 		for i, c := range sources {

@@ -8,7 +8,7 @@ import (
 	"github.com/apache/arrow/go/v17/arrow/array"
 
 	"arrowfeed/internal/parse/cells"
-	"arrowfeed/internal/parse/convert/column"
+	"arrowfeed/internal/parse/convert/infer"
 	"arrowfeed/internal/parse/settings"
 	"arrowfeed/internal/parse/shape/tally"
 	"arrowfeed/internal/schema"
@@ -24,19 +24,19 @@ type Origin struct {
 
 // Batch is the rows of a table that are on their way out.
 type Batch struct {
-	Columns *column.Column
+	Columns *infer.Column
 	Rescued rescue.Column
 	// Origins has an entry for each row, if it is not nil.
 	Origins []Origin
 
-	rules    *column.Rules
+	rules    *infer.Rules
 	schema   schema.Schema
 	arrow    *arrow.Schema
 	schemaAt int // the value of Rules.Changes that they describe
 }
 
 // NewBatch returns an empty batch of a table's columns.
-func NewBatch(columns *column.Column, rules *column.Rules) *Batch {
+func NewBatch(columns *infer.Column, rules *infer.Rules) *Batch {
 	return &Batch{Columns: columns, rules: rules, schemaAt: -1}
 }
 
@@ -91,8 +91,8 @@ type Table struct {
 }
 
 // New infers a table from its sample.
-func New(blocks *cells.Blocks, s settings.Parser, rules *column.Rules) *Table {
-	columns := column.NewTable(blocks.Sample(), column.Declarations(s.Columns), rules)
+func New(blocks *cells.Blocks, s settings.Parser, rules *infer.Rules) *Table {
+	columns := infer.NewTable(blocks.Sample(), infer.Declarations(s.Columns), rules)
 	return &Table{Batch: NewBatch(columns, rules), blocks: blocks, tally: tally.Tally{Settings: s}}
 }
 

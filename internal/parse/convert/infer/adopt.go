@@ -1,9 +1,10 @@
-package column
+package infer
 
 import (
 	"fmt"
 	"slices"
 
+	"arrowfeed/internal/parse/convert/column"
 	"arrowfeed/internal/parse/report"
 	"arrowfeed/internal/schema"
 )
@@ -11,19 +12,21 @@ import (
 // Adopt makes a column that has no rows yet read under a feed's field, which
 // has been merged with its own.
 func (c *Column) Adopt(feed schema.Field) error {
-	own := c.field.Type
+	d := c.Decision()
+	own := d.Type
 	if feed.Type.IsNested() && feed.Type == own {
 		return c.adoptMembers(feed)
 	}
 	readings := slices.DeleteFunc(slices.Clone(c.readings), func(r reading) bool { return !sameFamily(r.Type, feed.Type) })
-	spellings, ambiguous := c.spellings, c.ambiguous
+	spellings, ambiguous := d.Readers, c.ambiguous
 	switch {
 	case feed.Type.Kind == schema.String:
-		if ambiguous = false; !feed.Open && (own.Kind != schema.String || c.field.Open) {
+		ambiguous = false
+		if !feed.Open && (own.Kind != schema.String || d.Open) {
 			c.notice = ""
 		}
 	case len(readings) == 0:
-		spellings, ambiguous, c.notice = knownSpellings(feed, c.rules), false, ""
+		spellings, ambiguous, c.notice = c.rules.KnownSpellings(feed), false, ""
 	case c.ambiguous || c.assumed || own.Kind == schema.String:
 		if r, ok := c.feedsReading(readings, feed); ok {
 			spellings, ambiguous = c.spellingsOf(r), false
@@ -35,9 +38,12 @@ func (c *Column) Adopt(feed schema.Field) error {
 	if c.declared && !sameFamily(own, feed.Type) {
 		c.notice = fmt.Sprintf("is declared as %s, but the feed already has it as %s; reset the feed's schema to change that", own, feed.Type)
 	}
-	c.deadSensor = c.deadSensor && feed.Open
-	c.ambiguous, c.quotedOnly = ambiguous, c.quotedOnly && feed.Type.Kind == schema.String
-	c.become(feed, spellings)
+	c.ambiguous = ambiguous
+	d.Field = feed
+	d.Readers = spellings
+	d.NaNIsNull = d.NaNIsNull && feed.Open
+	d.QuotedOnly = d.QuotedOnly && feed.Type.Kind == schema.String
+	c.decide(d)
 	return nil
 }
 
@@ -54,7 +60,7 @@ func (c *Column) feedsReading(readings []reading, feed schema.Field) (reading, b
 	if readings = only(readings, proved); len(readings) != 1 {
 		return reading{}, false
 	}
-	if r := readings[0]; r.Spelling != plainSpellings[0] {
+	if r := readings[0]; r.Spelling != plainSpelling {
 		c.notice = fmt.Sprintf("has values with two readings, such as %s, and was read as the feed's earlier files are written (%s); set %s to decide",
 			report.Excerpt(c.example), describe(r.Spelling), settingFor(r))
 	}
@@ -69,7 +75,7 @@ func sameFamily(a, b schema.Type) bool {
 func (c *Column) adoptMembers(feed schema.Field) error {
 	own, names := c.members, make([]string, len(c.members))
 	for i, member := range own {
-		names[i] = member.field.Name
+		names[i] = member.name()
 	}
 	places := feed.Fields.Match(names)
 	members := make([]*Column, len(feed.Fields))
@@ -85,13 +91,12 @@ func (c *Column) adoptMembers(feed schema.Field) error {
 	}
 	for i, field := range feed.Fields {
 		if members[i] == nil {
-			members[i] = New(field, c.rules)
+			members[i] = known(field, c.rules)
 		}
 	}
 	c.members = members
-	c.field = feed
-	c.field.Fields = nil
-	c.changed()
+	c.Revise(column.Decision{Field: feed})
+	c.bind()
 	return nil
 }
 

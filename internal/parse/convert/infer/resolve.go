@@ -1,14 +1,14 @@
-package column
+package infer
 
 import (
 	"fmt"
 	"slices"
 	"strings"
 
-	"arrowfeed/internal/parse/convert/value"
-	"arrowfeed/internal/parse/report"
 	"arrowfeed/internal/schema"
 )
+
+var plainSpelling = schema.Spelling{Decimal: "."}
 
 // convention is what a spelling has in common with those of other columns and
 // files: its decimal mark, or its order of day and month.
@@ -22,7 +22,7 @@ func (r reading) plainIntegers() bool {
 func (c *Column) addEvidence() {
 	c.dropUnlikelyOrder()
 	if len(c.readings) == 1 && c.readings[0].misfits == 0 && !c.readings[0].plainIntegers() && !c.declared {
-		c.rules.proved[convention(c.readings[0].Spelling)] = true
+		c.rules.Proved[convention(c.readings[0].Spelling)] = true
 	}
 }
 
@@ -45,36 +45,42 @@ func (c *Column) resolve() {
 	for _, member := range c.members {
 		member.resolve()
 	}
-	if c.field.Type.IsNested() {
-		return
+	if !c.Type().IsNested() {
+		c.chooseReading()
+		c.draft.Lenient = c.declared
+		c.decide(c.draft)
 	}
+}
+
+func (c *Column) chooseReading() {
 	c.dropUnlikelyOrder()
 	if len(c.readings) == 0 || c.readings[0].misfits > 0 && !c.declared {
-		if c.declared || c.deadSensor {
+		if c.declared || c.draft.NaNIsNull {
 			c.declare(reading{})
 		}
 		return
 	}
-	likely := only(c.readings, c.rules.proved)
-	dot := slices.IndexFunc(c.readings, func(r reading) bool { return r.Spelling == plainSpellings[0] })
+	likely := only(c.readings, c.rules.Proved)
+	dot := slices.IndexFunc(c.readings, func(r reading) bool { return r.Spelling == plainSpelling })
 	switch first := c.readings[0]; {
 	case len(c.readings) == 1:
 		c.choose(first)
 	case len(likely) == 1:
-		if c.choose(likely[0]); likely[0].Spelling != plainSpellings[0] {
+		c.choose(likely[0])
+		if likely[0].Spelling != plainSpelling {
 			c.notice = fmt.Sprintf("has values with two readings, and was read as the other columns are written (%s); set %s to decide", describe(likely[0].Spelling), settingFor(first))
 		}
 	case dot >= 0 && !c.rules.CommaLikely:
 		c.choose(c.readings[dot])
-		c.assumed, c.field.Spellings = true, nil
+		c.assumed, c.draft.Spellings = true, nil
 	case c.rules.Whole && first.IsTemporal() && !slices.ContainsFunc(c.readings, func(r reading) bool { return r.checksum != first.checksum }):
 		c.choose(first)
-		c.assumed, c.field.Spellings, c.field.Open = true, nil, !c.declared
+		c.assumed, c.draft.Spellings, c.draft.Open = true, nil, !c.declared
 	case c.declared:
 		c.choose(first)
-		c.ambiguous, c.field.Spellings = true, nil
+		c.ambiguous, c.draft.Spellings = true, nil
 	default:
-		c.ambiguous, c.field.Open = true, true
+		c.ambiguous, c.draft.Open = true, true
 		c.notice = fmt.Sprintf("is text, because all its values have two readings; set %s", settingFor(first))
 	}
 }
@@ -82,30 +88,6 @@ func (c *Column) resolve() {
 // only keeps the readings that follow one of the conventions.
 func only(readings []reading, conventions map[string]bool) []reading {
 	return slices.DeleteFunc(slices.Clone(readings), func(r reading) bool { return !conventions[convention(r.Spelling)] })
-}
-
-func settingFor(r reading) string {
-	if r.IsNumber() {
-		return "`decimal` to dot or comma"
-	}
-	if strings.Contains(r.Format, "%y") {
-		return "`date_order` to dmy, mdy or ymd"
-	}
-	return "`date_order` to dmy or mdy"
-}
-
-func describe(s schema.Spelling) string {
-	if s.Format != "" {
-		return strings.TrimSuffix(s.Format, value.AnyClock)
-	}
-	return fmt.Sprintf("decimal mark %q", s.Decimal)
-}
-
-func (c *Column) ambiguityError(path string) error {
-	return &report.Error{
-		Cause: fmt.Sprintf("the values of column %s, such as %s, have two readings, and nothing proves one", report.Excerpt(path), report.Excerpt(c.example)),
-		Cure:  "set " + settingFor(c.readings[0]),
-	}
 }
 
 func (c *Column) choose(r reading) {
@@ -116,60 +98,36 @@ func (c *Column) choose(r reading) {
 		c.declare(r)
 		return
 	}
-	field := c.field
-	field.Type, field.Narrow = r.Type, r.narrow
-	c.become(field, c.spellingsOf(r))
+	c.draft.Type = r.Type
+	c.draft.Narrow = r.narrow
+	c.draft.Readers = c.spellingsOf(r)
 	if r.Kind != schema.Bool && !r.plainIntegers() {
-		c.proveSpelling()
+		c.draft.Prove()
 	}
 }
 
 func (c *Column) spellingsOf(r reading) []schema.Spelling {
 	switch {
 	case r.plainIntegers() && r.Thousands == "":
-		return c.rules.undecided()
+		return c.rules.OpenSpellings()
 	case r.IsNumber():
-		return []schema.Spelling{c.rules.withGrouping(r.Spelling)}
+		return []schema.Spelling{c.rules.WithGrouping(r.Spelling)}
 	}
 	return []schema.Spelling{r.Spelling}
 }
 
 // declare applies a declared type. The sample still tells its spelling, and a timestamp's zone and unit.
 func (c *Column) declare(r reading) {
-	field := c.field
-	if field.Type.Kind == schema.Timestamp {
-		field.Type.UTC, field.Type.Nanos = field.Type.UTC || r.UTC || c.rules.Zone != nil, field.Type.Nanos || r.Nanos
+	if t := &c.draft.Type; t.Kind == schema.Timestamp {
+		t.UTC = t.UTC || r.UTC || c.rules.Zone != nil
+		t.Nanos = t.Nanos || r.Nanos
 	}
 	if r.Spelling == (schema.Spelling{}) {
-		c.become(field, knownSpellings(field, c.rules))
+		c.draft.Readers = c.rules.KnownSpellings(c.draft.Field)
 		return
 	}
-	c.become(field, c.spellingsOf(r))
+	c.draft.Readers = c.spellingsOf(r)
 	if !r.plainIntegers() {
-		c.proveSpelling()
+		c.draft.Prove()
 	}
-}
-
-// knownSpellings are those to read a column in when its own values do not say.
-func knownSpellings(field schema.Field, rules *Rules) []schema.Spelling {
-	var spellings []schema.Spelling
-	for _, s := range field.Spellings {
-		if s.Zone = ""; s.Decimal != "" && s.Thousands == "" {
-			s.Thousands = otherMark(s.Decimal)
-		}
-		if !slices.Contains(spellings, s) && (s.Decimal == "" || slices.Contains(rules.decimals, s.Decimal)) {
-			spellings = append(spellings, s)
-		}
-	}
-	switch {
-	case spellings != nil:
-		return spellings
-	case field.Type.IsNumber():
-		return rules.undecided()
-	case field.Type.Kind == schema.Time:
-		return []schema.Spelling{{Format: value.AnyClock}}
-	case field.Type.IsTemporal():
-		return []schema.Spelling{{Format: isoFormat}}
-	}
-	return nil
 }

@@ -1,4 +1,4 @@
-package column
+package infer
 
 import (
 	"bytes"
@@ -8,20 +8,20 @@ import (
 	"slices"
 
 	"arrowfeed/internal/parse/cells"
+	"arrowfeed/internal/parse/convert/column"
 	"arrowfeed/internal/parse/convert/simd"
 	"arrowfeed/internal/parse/convert/value"
 	"arrowfeed/internal/parse/report"
 	"arrowfeed/internal/schema"
 )
 
-// Inference guesses a reading from a value, and tests it by converting the
-// whole sample. So the sample and every later value pass the same rules.
-
 // fewWords is the most different words that still count as strays among values.
 const fewWords = 5
 
 // survey is what the sample showed about a column.
 type survey struct {
+	// draft is the decision until resolve has made it.
+	draft column.Decision
 	// readings fit the sample: all of it, or all but strays. More than one is an ambiguity.
 	readings []reading
 	// ambiguous says that nothing has chosen among the readings.
@@ -30,8 +30,8 @@ type survey struct {
 	assumed    bool
 	example    string
 	empty      bool // it has had no value
-	read       bool // the file has this column
-	deadSensor bool // it has had only NaN
+	inFile     bool // the file has this column
+	declared   bool
 	declaredAs string
 	notice     string
 }
@@ -55,9 +55,11 @@ type sample struct {
 }
 
 func (c *Column) infer(s sample, declared Declaration) {
-	c.declared, c.widens = declared.Type != nil, declared.Widens
+	c.draft = c.Decision()
+	c.declared = declared.Type != nil
+	c.draft.Fixed = (c.declared || declared.Format != "") && !declared.Widens
 	switch {
-	case c.declared && declared.Type.Kind == schema.String, !c.declared && declared.Format == "" && !c.rules.infer:
+	case c.declared && declared.Type.Kind == schema.String, !c.declared && declared.Format == "" && !c.rules.infersTypes:
 		return
 	case s.Nested != nil && !c.declared:
 		c.inferNested(s)
@@ -88,7 +90,7 @@ func (c *Column) infer(s sample, declared Declaration) {
 		}
 	}
 	if c.declared {
-		c.field.Type = *declared.Type
+		c.draft.Type = *declared.Type
 	}
 	if c.readings == nil {
 		c.settleForText(s, best, queue == nil && words == nil)
@@ -109,9 +111,9 @@ func merged(queue, more []reading) []reading {
 
 // withRival adds the reading that takes a decimal mark for a grouping mark.
 func (c *Column) withRival(queue []reading, r reading, s sample) []reading {
-	rival := schema.Spelling{Decimal: otherMark(r.Decimal), Thousands: r.Decimal}
+	rival := schema.Spelling{Decimal: column.OtherMark(r.Decimal), Thousands: r.Decimal}
 	if !r.IsNumber() || r.Kind == schema.Int || r.Thousands != "" || s.Typed ||
-		!slices.Contains(c.rules.decimals, rival.Decimal) || !slices.Contains(c.rules.groups, rival.Thousands) {
+		!slices.Contains(c.rules.Decimals, rival.Decimal) || !slices.Contains(c.rules.Groups, rival.Thousands) {
 		return queue
 	}
 	return merged(queue, []reading{{Type: schema.Type{Kind: schema.Int}, Spelling: rival}})
@@ -122,10 +124,11 @@ func (c *Column) firstGuesses(s sample, want *schema.Type) (guesses []reading, w
 	c.empty = true
 	for i := 0; i < s.Len && len(words) <= fewWords; i++ {
 		text, quoted, null := c.rules.Value(s.Column, i)
-		if null || s.damaged[i] || s.Errors && !quoted && text[0] == '#' {
+		if null || s.damaged[i] || column.IsError(s.Column, i) {
 			continue
 		}
-		if c.empty = false; value.IsMarker(text) || slices.ContainsFunc(words, func(w string) bool { return w == string(text) }) {
+		c.empty = false
+		if value.IsMarker(text) || slices.ContainsFunc(words, func(w string) bool { return w == string(text) }) {
 			continue
 		}
 		if guesses = c.guesses(text, quoted, s.Typed, want); guesses != nil {
@@ -144,7 +147,7 @@ func (c *Column) guesses(text []byte, quoted, typed bool, want *schema.Type) (fo
 		return []reading{{Type: schema.Type{Kind: schema.Bool}}}
 	}
 	if !isText && (want == nil && !value.IsGroupedIdentifier(text) || want != nil && want.IsNumber()) {
-		spellings := value.NumberSpellings(text, c.rules.decimals, c.rules.groups)
+		spellings := value.NumberSpellings(text, c.rules.Decimals, c.rules.Groups)
 		if typed && !quoted {
 			spellings = value.NumberSpellings(text, []string{"."}, nil)
 		} else if !bytes.ContainsAny(text, ".,") && spellings != nil {
@@ -180,7 +183,7 @@ func (c *Column) timeReading(text string, example []byte) reading {
 	if !format.HasDate {
 		r.Kind, r.Zone = schema.Time, ""
 	} else if m.HasClock {
-		r.Type = c.timestampFor(&m)
+		r.Type = c.rules.TimestampFor(&m)
 	}
 	return r
 }
@@ -192,50 +195,64 @@ func (c *Column) inferFormatted(s sample, declared Declaration) {
 			example = text
 		}
 	}
-	c.declared, c.takesISO = true, s.Errors
+	c.declared = true
+	c.draft.TakesISO = s.Errors
 	r := c.try(c.timeReading(declared.Format, example), s)
-	c.readings, c.field.Type = []reading{r}, *cmp.Or(declared.Type, &r.Type)
+	c.readings = []reading{r}
+	c.draft.Type = *cmp.Or(declared.Type, &r.Type)
 }
 
 // try converts the sample, in growing steps so that a wrong reading is dropped early.
 func (c *Column) try(r reading, s sample) reading {
-	changes := c.rules.Changes
-	trial := &Column{rules: c.rules, buffers: c.rules.spare, padded: c.padded}
-	trial.become(schema.Field{Type: r.Type}, []schema.Spelling{r.Spelling})
-	if c.declared && r.IsNumber() {
-		trial.declared, trial.widens = true, true
-	}
-	for from, step := 0, 8; from < s.Len && !r.text && (r.misfits == 0 || c.readings == nil); from, step = from+step, step*8 {
+	trial := c.rules.trial
+	trial.Become(column.Decision{
+		Field:   schema.Field{Type: r.Type},
+		Readers: []schema.Spelling{r.Spelling},
+		Lenient: c.declared && r.IsNumber(),
+	})
+	for from, step := 0, 8; from < s.Len; from, step = from+step, step*8 {
+		if r.text || r.misfits > 0 && c.readings != nil {
+			break
+		}
 		part := s.Slice(from, min(from+step, s.Len))
-		_ = trial.Append(&part) // only nested columns can fail
+		trial.Append(&part)
 		for _, misfit := range trial.Misfits {
-			if !s.damaged[from+misfit.Row] && misfit.Reason != RepeatedTime && misfit.Reason != SkippedTime &&
-				(!s.Errors || part.Raw(misfit.Row)[0] != '#') {
-				r.addMisfit(misfit.Text, s.Typed && part.Raw(misfit.Row)[0] == s.Quote, &c.rules.number)
+			if s.tellsOfType(from+misfit.Row, misfit.Reason) {
+				r.addMisfit(misfit.Text, s.Typed && part.Raw(misfit.Row)[0] == s.Quote)
 			}
 		}
 	}
-	r.Type, r.narrow, r.fits = trial.field.Type, trial.field.Narrow, bytes.Count(trial.state, []byte{simd.Valid})
+	values, state := trial.Values()
+	r.Type = trial.Type()
+	r.narrow = trial.Decision().Narrow
+	r.fits = bytes.Count(state, []byte{simd.Valid})
 	if r.Order() != "" {
-		r.summarise(trial)
+		r.summarise(values, state)
 	}
-	c.rules.spare, c.rules.Changes, c.padded = trial.buffers, changes, trial.padded
 	return r
 }
 
-func (r *reading) addMisfit(word string, isText bool, n *value.Number) {
-	if r.misfits++; len(r.words) <= fewWords && !slices.Contains(r.words, word) {
+// tellsOfType reports whether a misfit speaks against a reading.
+func (s sample) tellsOfType(row int, reason string) bool {
+	return !s.damaged[row] && !column.IsError(s.Column, row) && reason != column.RepeatedTime && reason != column.SkippedTime
+}
+
+func (r *reading) addMisfit(word string, isText bool) {
+	var n value.Number
+	r.misfits++
+	if len(r.words) <= fewWords && !slices.Contains(r.words, word) {
 		r.words = append(r.words, word)
 	}
 	// A number that does not fit as one is an identifier, or too long.
 	r.text = r.text || len(r.words) > fewWords || r.IsNumber() && n.Parse([]byte(word), &r.Spelling) && (!isText || n.Identifier)
 }
 
-func (r *reading) summarise(trial *Column) {
+func (r *reading) summarise(values []int64, state []byte) {
 	r.least, r.highest = math.MaxInt64, math.MinInt64
-	for i, v := range trial.values {
-		if trial.state[i] == simd.Valid {
-			r.checksum, r.least, r.highest = r.checksum*31+v, min(r.least, v), max(r.highest, v)
+	for i, v := range values {
+		if state[i] == simd.Valid {
+			r.checksum = r.checksum*31 + v
+			r.least, r.highest = min(r.least, v), max(r.highest, v)
 		}
 	}
 }
@@ -246,16 +263,18 @@ func (c *Column) settleForText(s sample, best reading, noValues bool) {
 	case c.declared:
 		return
 	case noValues && !c.empty && c.rules.onlyNaN(s.Column):
-		c.field.Type.Kind, c.field.Open, c.deadSensor = schema.Float, true, true
+		c.draft.Type.Kind = schema.Float
+		c.draft.Open = true
+		c.draft.NaNIsNull = true
 		return
 	case best.fits == 0:
-		c.field.Open = noValues
+		c.draft.Open = noValues
 	case !best.text && best.fits*10 >= best.misfits:
-		c.field.Open = best.fits >= best.misfits
+		c.draft.Open = best.fits >= best.misfits
 		c.notice = fmt.Sprintf("is text because of %s among its %s values; list those words under `missing` to read them as null, or set the column's `type` to rescue them",
 			report.Names(best.words), best.Type)
 	}
-	c.quotedOnly = s.Typed && !s.Errors && !c.field.Open && allQuoted(s.Column)
+	c.draft.QuotedOnly = s.Typed && !s.Errors && !c.draft.Open && allQuoted(s.Column)
 }
 
 // onlyNaN reports whether every value is NaN, which unlike the other markers can only stand for a number.
@@ -277,16 +296,9 @@ func allQuoted(src *cells.Column) bool {
 	return true
 }
 
-// reviewLateValues closes a column that was empty in the sample, if its first values are plainly text.
-func (c *Column) reviewLateValues(src *cells.Column) {
-	if guesses, words := c.firstGuesses(sample{Column: src}, nil); guesses == nil && words != nil {
-		c.field.Open = false
-		c.rules.Changes++
-	}
-}
-
 func (c *Column) inferNested(s sample) {
-	c.field.Type.Kind = s.Nested.Kind
+	c.draft.Type.Kind = s.Nested.Kind
+	c.decide(c.draft)
 	if s.Nested.Kind == schema.List {
 		s.damaged = nil
 	}

@@ -1,0 +1,142 @@
+package infer
+
+import (
+	"cmp"
+	"slices"
+
+	"arrowfeed/internal/parse/cells"
+	"arrowfeed/internal/schema"
+)
+
+// A key that is first seen after the sample is typed by its first value
+// alone, and takes its place in the order of first values. Nothing about it
+// then depends on where blocks end.
+
+// bindLate gives a column to each of the source's members that has its first value in this block, at any depth.
+// When the file is ending, so do those that never had one.
+func (c *Column) bindLate(source []cells.Member, ending bool) error {
+	arrivals := c.arrivals(source, ending)
+	for _, at := range arrivals {
+		if err := c.bindMember(&source[at.position], at); err != nil {
+			return err
+		}
+	}
+	if arrivals != nil {
+		c.bind()
+	}
+	for i, member := range c.bound {
+		if member == nil || i >= len(source) {
+			continue
+		}
+		src := &source[i].Column
+		if src.Nested == nil || src.Nested.Kind != member.Type().Kind {
+			member.reviewLateValues(src)
+		} else if err := member.bindLate(src.Nested.Members, ending); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// arrival is a member of the source, with the row of its first value; one past the last if it has none.
+type arrival struct{ position, row int }
+
+func (c *Column) arrivals(source []cells.Member, ending bool) (found []arrival) {
+	for i := range source {
+		if i == len(c.bound) {
+			c.bound = append(c.bound, nil)
+		}
+		if c.bound[i] != nil {
+			continue
+		}
+		if row := firstValue(&source[i].Column); row < source[i].Len || ending {
+			found = append(found, arrival{position: i, row: row})
+		}
+	}
+	slices.SortStableFunc(found, func(a, b arrival) int { return cmp.Compare(a.row, b.row) })
+	return found
+}
+
+func firstValue(src *cells.Column) int {
+	row := 0
+	for row < src.Len && len(src.Raw(row)) == 0 {
+		row++
+	}
+	return row
+}
+
+func (c *Column) bindMember(source *cells.Member, at arrival) error {
+	first := source.Slice(at.row, min(at.row+1, source.Len))
+	if source.Nested != nil {
+		first.Nested = withoutMembers(source.Nested)
+	}
+	member := c.newMember(source, sample{Column: &first})
+	member.resolve()
+	if member.Type().Kind == schema.List {
+		member.awaitElements()
+	}
+	rows := c.Len()
+	place := c.placeFor(member.name())
+	if place < 0 {
+		c.members = append(c.members, member)
+	} else {
+		rows = c.members[place].Len() // a list's elements are not as many as its rows
+		if err := member.adoptLate(c.members[place].Field()); err != nil {
+			return err
+		}
+		c.members[place] = member
+	}
+	member.AppendNulls(rows)
+	c.bound[at.position] = member
+	return member.Undecidable()
+}
+
+// awaitElements leaves a list's element to be typed by its first value.
+func (c *Column) awaitElements() {
+	c.members[0].inFile = false
+	c.bound[0] = nil
+	c.namer = schema.Namer{}
+}
+
+// withoutMembers leaves the members to be bound by their own first values. A list must have its element.
+func withoutMembers(inside *cells.Nested) *cells.Nested {
+	bare := &cells.Nested{Kind: inside.Kind}
+	if inside.Kind == schema.List {
+		element := inside.Members[0]
+		bare.Members = []cells.Member{{Name: element.Name, Column: element.Slice(0, 0)}}
+	}
+	return bare
+}
+
+// placeFor finds the member of a name that the file has not shown yet, such as a feed's column, or returns -1.
+func (c *Column) placeFor(name string) int {
+	var waiting schema.Schema
+	var places []int
+	for place, member := range c.members {
+		if !member.inFile {
+			waiting = append(waiting, schema.Field{Name: member.name()})
+			places = append(places, place)
+		}
+	}
+	if at := waiting.Match([]string{name})[0]; at >= 0 {
+		return places[at]
+	}
+	return -1
+}
+
+// reviewLateValues closes a column that was empty in the sample, if its first value is plainly text.
+func (c *Column) reviewLateValues(src *cells.Column) {
+	if !c.empty {
+		return
+	}
+	d := c.Decision()
+	row := firstValue(src)
+	if !d.Open || d.Type.Kind != schema.String || row == src.Len {
+		return
+	}
+	first := src.Slice(row, row+1)
+	if guesses, words := c.firstGuesses(sample{Column: &first}, nil); guesses == nil && words != nil {
+		d.Open = false
+		c.Revise(d)
+	}
+}

@@ -1,0 +1,69 @@
+package infer
+
+import (
+	"slices"
+
+	"arrowfeed/internal/parse/convert/column"
+	"arrowfeed/internal/parse/settings"
+	"arrowfeed/internal/schema"
+)
+
+// Rules are what the columns of one file share: its settings, and what its sample has proved.
+type Rules struct {
+	*column.Rules
+	// Whole says that the sample is the whole file.
+	Whole bool
+
+	infersTypes bool
+	dateOrder   string
+	trial       *column.Converter // lent to each trial conversion
+}
+
+// NewRules reads the settings, which must be valid.
+func NewRules(s settings.Parser) (*Rules, error) {
+	shared, err := column.NewRules(s.Missing.Strings(), s.Timezone)
+	if err != nil {
+		return nil, err
+	}
+	shared.Trim = settings.On(s.Trim)
+	if s.Thousands != nil {
+		mark := settings.Mark(*s.Thousands)
+		shared.Groups = []string{mark}
+		if mark == " " {
+			shared.Groups = []string{" ", "\u00a0", "\u202f"}
+		}
+		shared.Decimals = slices.DeleteFunc(shared.Decimals, func(decimal string) bool { return decimal == mark })
+	}
+	if s.Decimal != "" {
+		shared.Decimals = []string{settings.Mark(s.Decimal)}
+	}
+	return &Rules{
+		Rules:       shared,
+		infersTypes: settings.On(s.InferTypes),
+		dateOrder:   s.DateOrder,
+		trial:       column.New(column.Decision{}, shared),
+	}, nil
+}
+
+// Declaration is what the settings say about a column.
+type Declaration struct {
+	Rename, Format, Unit string
+	Type                 *schema.Type
+	// Widens lets the type widen as an inferred one does.
+	Widens bool
+	// Spellings are those that the column has proved elsewhere.
+	Spellings []schema.Spelling
+}
+
+// Declarations reads the `columns` setting, which must be valid.
+func Declarations(columns []settings.Column) map[string]Declaration {
+	declared := make(map[string]Declaration, len(columns))
+	for _, entry := range columns {
+		d := Declaration{Rename: entry.Rename, Format: entry.Format, Unit: entry.Unit}
+		if t, err := schema.ParseType(entry.Type); err == nil {
+			d.Type = &t
+		}
+		declared[string(entry.Name)] = d
+	}
+	return declared
+}
