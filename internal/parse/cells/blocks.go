@@ -1,6 +1,10 @@
 package cells
 
-import "sync"
+import (
+	"io"
+
+	"arrowfeed/internal/base/ahead"
+)
 
 // Blocks that are read ahead change hands in groups, since waking a goroutine
 // takes nearly as long as converting one block.
@@ -17,11 +21,10 @@ type Blocks struct {
 	started bool
 
 	// With reading ahead, a goroutine owns the source.
-	ahead      bool
-	group      group
-	used       int // of the group's blocks
-	full, free chan group
-	stop       func()
+	readAhead bool
+	queue     *ahead.Queue[group]
+	group     *group
+	used      int // of the group's blocks
 }
 
 type group struct {
@@ -30,9 +33,9 @@ type group struct {
 	err     error    // after its blocks
 }
 
-// NewBlocks reads the sample. With ahead, later blocks are read while the caller converts.
-func NewBlocks(source Source, ahead bool) (*Blocks, error) {
-	b := &Blocks{source: source, ahead: ahead, current: new(Block)}
+// NewBlocks reads the sample. With readAhead, later blocks are read while the caller converts.
+func NewBlocks(source Source, readAhead bool) (*Blocks, error) {
+	b := &Blocks{source: source, readAhead: readAhead, current: new(Block)}
 	return b, source.Read(b.current)
 }
 
@@ -40,71 +43,69 @@ func NewBlocks(source Source, ahead bool) (*Blocks, error) {
 func (b *Blocks) Sample() *Block { return b.current }
 
 // Next returns the next block. It is not called after an error or the last block.
+// If the source panics, so does Next, whichever goroutine was reading.
 func (b *Blocks) Next() (*Block, error) {
-	switch {
-	case !b.started:
-		if b.started = true; b.ahead && !b.current.Last {
-			b.readAhead()
-		}
+	if !b.started {
+		b.start()
 		return b.current, nil
-	case b.full == nil:
+	}
+	if b.queue == nil {
 		return b.current, b.source.Read(b.current)
 	}
 	for b.used == len(b.group.blocks) {
 		if b.group.err != nil {
 			return nil, b.group.err
 		}
-		b.free <- b.group
-		b.group, b.used = <-b.full, 0
+		next := b.queue.Next()
+		if next == nil {
+			return nil, io.ErrClosedPipe
+		}
+		b.group = next
+		b.used = 0
 	}
 	b.used++
 	return &b.group.blocks[b.used-1], nil
 }
 
-func (b *Blocks) readAhead() {
-	b.group.notices = b.source.Notices()
-	b.full, b.free = make(chan group, groupsAhead), make(chan group, groupsAhead)
-	for range groupsAhead - 1 {
-		b.free <- group{}
+func (b *Blocks) start() {
+	b.started = true
+	if b.readAhead && !b.current.Last {
+		b.group = &group{notices: b.source.Notices()}
+		b.queue = ahead.Start(groupsAhead, func(g *group) bool { return g.fill(b.source) })
 	}
-	stopped := make(chan struct{})
-	b.stop = sync.OnceFunc(func() { close(stopped) })
-	go func() {
-		for done := false; !done; {
-			select {
-			case <-stopped:
-				return
-			case g := <-b.free:
-				done = g.fill(b.source)
-				b.full <- g
-			}
-		}
-	}()
 }
 
-func (g *group) fill(source Source) (done bool) {
+func (g *group) fill(source Source) (last bool) {
 	if g.blocks == nil {
 		g.blocks = make([]Block, groupBlocks)
 	}
-	count := 0
-	for cellCount := 0; count < groupBlocks && cellCount < groupCells && !done; count++ {
-		block := &g.blocks[:groupBlocks][count]
+	blocks := g.blocks[:groupBlocks]
+	count, weight := 0, 0
+	for count < groupBlocks && weight < groupCells && !last {
+		block := &blocks[count]
 		if g.err = source.Read(block); g.err != nil {
-			done = true
 			break
 		}
-		// A long record counts as many cells, so that only a few such blocks are ever held.
-		if cellCount, done = cellCount+block.Rows*len(block.Columns), block.Last; len(block.Columns) > 0 {
-			cellCount += len(block.Columns[0].Data) / 8
-		}
+		count++
+		weight += block.weight()
+		last = block.Last
 	}
-	g.blocks, g.notices = g.blocks[:count], source.Notices()
-	return done
+	g.blocks = blocks[:count]
+	g.notices = source.Notices()
+	return last || g.err != nil
+}
+
+// weight is a block's size in cells. A long record counts as many, so that only a few such blocks are ever held.
+func (b *Block) weight() int {
+	if len(b.Columns) == 0 {
+		return 0
+	}
+	return b.Rows*len(b.Columns) + len(b.Columns[0].Data)/8
 }
 
 // Notices are the source's, up to the current block or a little further.
 func (b *Blocks) Notices() []string {
-	if b.full != nil {
+	if b.queue != nil {
 		return b.group.notices
 	}
 	return b.source.Notices()
@@ -112,8 +113,8 @@ func (b *Blocks) Notices() []string {
 
 // Close ends the life of the current block.
 func (b *Blocks) Close() {
-	if b.stop != nil {
-		b.stop()
+	if b.queue != nil {
+		b.queue.Stop()
 	}
 	if memory := b.current.Memory; memory != nil {
 		b.current.Memory = nil

@@ -2,7 +2,8 @@ package input
 
 import (
 	"io"
-	"sync"
+
+	"arrowfeed/internal/base/ahead"
 )
 
 const (
@@ -17,49 +18,34 @@ type chunk struct {
 
 // aheadReader returns what a goroutine has already read.
 type aheadReader struct {
-	full    chan chunk
-	free    chan []byte
-	current chunk
-	at      int
+	queue   *ahead.Queue[chunk]
+	current chunk // less what has been read
 }
 
 func readAhead(src io.Reader) (r io.Reader, stop func()) {
-	a := &aheadReader{full: make(chan chunk, aheadChunks), free: make(chan []byte, aheadChunks)}
-	for range aheadChunks - 1 {
-		a.free <- nil
-	}
-	stopped := make(chan struct{})
-	go func() {
-		defer close(a.full)
-		for c := (chunk{}); c.err == nil; a.full <- c {
-			select {
-			case <-stopped:
-				return
-			case c.data = <-a.free:
-			}
-			if c.data == nil {
-				c.data = make([]byte, 0, aheadChunkBytes)
-			}
-			c.data, c.err = readUpTo(src, c.data[:0], aheadChunkBytes)
+	queue := ahead.Start(aheadChunks, func(c *chunk) (last bool) {
+		if c.data == nil {
+			c.data = make([]byte, 0, aheadChunkBytes)
 		}
-	}()
-	return a, sync.OnceFunc(func() { close(stopped) })
+		c.data, c.err = readUpTo(src, c.data[:0], aheadChunkBytes)
+		return c.err != nil
+	})
+	return &aheadReader{queue: queue}, queue.Stop
 }
 
 func (a *aheadReader) Read(p []byte) (int, error) {
-	for a.at == len(a.current.data) {
+	for len(a.current.data) == 0 {
 		if a.current.err != nil {
 			return 0, a.current.err
 		}
-		a.free <- a.current.data
-		next, open := <-a.full
-		if !open {
-			next.err = io.ErrClosedPipe
+		next := a.queue.Next()
+		if next == nil {
+			return 0, io.ErrClosedPipe
 		}
-		a.current, a.at = next, 0
+		a.current = *next
 	}
-	n := copy(p, a.current.data[a.at:])
-	a.at += n
+	n := copy(p, a.current.data)
+	a.current.data = a.current.data[n:]
 	return n, nil
 }
 
@@ -67,7 +53,8 @@ func (a *aheadReader) Read(p []byte) (int, error) {
 func readUpTo(src io.Reader, buf []byte, length int) ([]byte, error) {
 	for len(buf) < length {
 		n, err := src.Read(buf[len(buf):length])
-		if buf = buf[:len(buf)+n]; err != nil {
+		buf = buf[:len(buf)+n]
+		if err != nil {
 			return buf, err
 		}
 	}
