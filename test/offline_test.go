@@ -112,3 +112,25 @@ func TestEmittedConfigurationGivesTheSameRows(t *testing.T) {
 	rows, _, _ := runOffline(t, "", "parse", path, "--config", config, "--feed", "f", "--format", "ndjson")
 	testbed.Equal(t, "rows", rows, `{"day":"2026-02-13","level":1234.5,"code":"007","_rescued":null}`+"\n"+`{"day":"2026-02-14","level":7.0,"code":"012","_rescued":null}`+"\n")
 }
+
+func TestOfflineCommandsTakeTheConfigurationFromTheEnvironment(t *testing.T) {
+	t.Setenv("ARROWFEED_CONFIG", file(t, []byte("s3: {buckets: [landing]}\nparsers: {p: {missing: x}}\nfeeds: [{name: f, parser: p}]\n")))
+	const content = "k,w\n1,elm\n2,x\n"
+	rows, _, _ := runOffline(t, content, "parse", "-", "--format", "ndjson")
+	testbed.Contains(t, rows, `"w":null`)
+	view, _, _ := runOffline(t, content, "preview", "-", "--json")
+	testbed.Contains(t, view, `"w": null`)
+	rows, _, _ = runOffline(t, content, "parse", "-", "--format", "ndjson", "--config", "")
+	testbed.Contains(t, rows, `"w":"x"`)
+}
+
+func TestADashIsStandardOutput(t *testing.T) {
+	b := newBed(t, testbed.Options{})
+	b.Worker()
+	b.Load("a.csv", "k,w\n1,elm\n")
+	testbed.Contains(t, b.Run("parse", testbed.Source("a.csv"), "--output", "-"), "elm")
+	testbed.Contains(t, b.Run("read", "--output", "-"), "elm")
+	testbed.Contains(t, b.Run("read", "--output", os.DevNull, "--loads", "-"), `"generation":1`)
+	_, said, _ := b.Try("read", "--loads", "-")
+	testbed.Contains(t, said, "would mix its lines with the rows")
+}

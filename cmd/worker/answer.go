@@ -2,53 +2,36 @@ package main
 
 import (
 	"encoding/json"
-	"fmt"
 	"os"
-	"strings"
-	"text/tabwriter"
-	"time"
 
-	"github.com/dustin/go-humanize"
-
+	"arrowfeed/internal/cli/describe"
 	"arrowfeed/internal/cli/render"
+	"arrowfeed/internal/ledger/deadletter"
 )
 
 type jsonFlag struct {
 	JSON bool `help:"Print JSON, for scripts."`
 }
 
-// page is text for people. Its cells are aligned, and safe for a terminal.
-type page struct{ strings.Builder }
-
-func (p *page) row(cells ...any) {
-	texts := make([]string, len(cells))
-	for i, cell := range cells {
-		texts[i] = render.Safe(fmt.Sprint(cell))
-	}
-	p.WriteString(strings.Join(texts, "\t") + "\n")
-}
-
-func (p *page) line(format string, args ...any) { p.row(fmt.Sprintf(format, args...)) }
-
-// answer prints a command's result as JSON, or as the page that describe writes.
-func answer[T any](flag jsonFlag, result T, describe func(*page, T)) error {
+// show prints a command's result as JSON, or as the page that write makes of it.
+func show[T any](flag jsonFlag, result T, write func(*render.Page, T)) error {
 	if flag.JSON {
 		return json.NewEncoder(os.Stdout).Encode(result)
 	}
-	var p page
-	describe(&p, result)
-	aligned := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
-	if _, err := fmt.Fprint(aligned, p.String()); err != nil {
-		return err
-	}
-	return aligned.Flush()
+	var p render.Page
+	write(&p, result)
+	return p.Print(os.Stdout)
 }
 
-func ago(moment time.Time) string {
-	if moment.IsZero() {
-		return "never"
-	}
-	return humanize.Time(moment)
+// page serves the commands that word their own answers.
+type page struct{ *render.Page }
+
+func (p *page) row(cells ...any) { p.Row(cells...) }
+
+func (p *page) line(format string, args ...any) { p.Line(format, args...) }
+
+func answer[T any](flag jsonFlag, result T, write func(*page, T)) error {
+	return show(flag, result, func(p *render.Page, result T) { write(&page{p}, result) })
 }
 
-func stamp(moment time.Time) string { return moment.UTC().Format(time.RFC3339) }
+func describeLetters(p *page, letters []deadletter.Letter) { describe.Letters(p.Page, letters) }

@@ -5,8 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
+	"arrowfeed/internal/cli/describe"
 	"arrowfeed/internal/config"
 	"arrowfeed/internal/ops"
 )
@@ -18,22 +18,11 @@ type checkCommand struct {
 }
 
 func (c checkCommand) Run(ctx context.Context) error {
-	cfg, err := config.Load(c.Config)
-	var findings []ops.Finding
-	switch invalid, ok := errors.AsType[*config.Error](err); {
-	case ok && c.JSON:
-		for _, problem := range invalid.Problems {
-			findings = append(findings, ops.Finding{Check: problem.Key, Detail: fmt.Sprintf("line %d: %s", problem.Line, problem.Message)})
-		}
-	case err != nil:
+	findings, err := c.findings(ctx)
+	if err != nil {
 		return err
-	default:
-		findings = append([]ops.Finding{{Check: "configuration", OK: true, Detail: c.Config}}, ops.Describe(cfg)...)
-		if c.Connect {
-			findings = append(findings, ops.Probe(ctx, cfg)...)
-		}
 	}
-	if err := answer(c.jsonFlag, findings, describeFindings); err != nil {
+	if err := show(c.jsonFlag, findings, describe.Findings); err != nil {
 		return err
 	}
 	if slices.ContainsFunc(findings, func(f ops.Finding) bool { return !f.OK }) {
@@ -42,15 +31,26 @@ func (c checkCommand) Run(ctx context.Context) error {
 	return nil
 }
 
-func describeFindings(p *page, findings []ops.Finding) {
-	for _, finding := range findings {
-		verdict, check := "FAULT", finding.Check
-		if finding.OK {
-			verdict = "ok"
-		}
-		for line := range strings.SplitSeq(finding.Detail, "\n") {
-			p.row(verdict, check, line)
-			verdict, check = "", ""
-		}
+func (c checkCommand) findings(ctx context.Context) ([]ops.Finding, error) {
+	cfg, err := config.Load(c.Config)
+	if invalid, ok := errors.AsType[*config.Error](err); ok && c.JSON {
+		return faultsOf(invalid), nil
 	}
+	if err != nil {
+		return nil, err
+	}
+	findings := []ops.Finding{{Check: "configuration", OK: true, Detail: c.Config}}
+	findings = append(findings, ops.Describe(cfg)...)
+	if c.Connect {
+		findings = append(findings, ops.Probe(ctx, cfg)...)
+	}
+	return findings, nil
+}
+
+func faultsOf(invalid *config.Error) (findings []ops.Finding) {
+	for _, problem := range invalid.Problems {
+		detail := fmt.Sprintf("line %d: %s", problem.Line, problem.Message)
+		findings = append(findings, ops.Finding{Check: problem.Key, Detail: detail})
+	}
+	return findings
 }

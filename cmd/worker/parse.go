@@ -10,12 +10,13 @@ import (
 	"golang.org/x/term"
 
 	"arrowfeed/internal/cli/offline"
+	"arrowfeed/internal/cli/render"
 )
 
 type parseCommand struct {
 	inputFlags
 	Format  string `enum:"table,ndjson,arrow" default:"table" help:"One of table, ndjson or arrow (one IPC stream)."`
-	Output  string `placeholder:"F" help:"Write to this file or device. Default: standard output."`
+	Output  string `placeholder:"F" help:"Write to this file or device. Default: -, standard output."`
 	Threads uint   `placeholder:"N" help:"Cores to use. Default: all."`
 }
 
@@ -24,9 +25,9 @@ func (c parseCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	in.options.Threads = cmp.Or(int(c.Threads), runtime.GOMAXPROCS(0))
-	job := offline.Job{Source: in.Source, Options: in.options, Format: c.Format, Output: c.Output}
-	if term.IsTerminal(int(os.Stderr.Fd())) && (c.Output != "" || !term.IsTerminal(int(os.Stdout.Fd()))) {
+	in.Options.Threads = cmp.Or(int(c.Threads), runtime.GOMAXPROCS(0))
+	job := offline.Job{Input: in, Format: c.Format, Output: c.Output}
+	if c.showsProgress() {
 		job.Progress = os.Stderr
 	}
 	summary, err := job.Run(ctx)
@@ -34,4 +35,10 @@ func (c parseCommand) Run(ctx context.Context) error {
 		fmt.Fprintln(os.Stderr, "notice:", notice)
 	}
 	return c.blame(err)
+}
+
+// showsProgress is false when the rows go to the terminal too.
+func (c parseCommand) showsProgress() bool {
+	rowsOnTerminal := render.IsStandardOutput(c.Output) && term.IsTerminal(int(os.Stdout.Fd()))
+	return term.IsTerminal(int(os.Stderr.Fd())) && !rowsOnTerminal
 }

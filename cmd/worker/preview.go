@@ -27,18 +27,24 @@ func (c previewCommand) Run(ctx context.Context) error {
 		return c.blame(err)
 	}
 	if c.EmitConfig {
-		return c.blame(errors.Join(preview.EmitConfig(os.Stdout, body, in.options, c.Feed), body.Close()))
+		err := preview.EmitConfig(os.Stdout, body, in.Options, c.Feed)
+		return c.blame(errors.Join(err, body.Close()))
 	}
-	view, err := preview.Read(body, in.options, int(c.Rows))
-	if err = errors.Join(err, body.Close()); view == nil {
-		return c.blame(err)
+	view, err := preview.Read(body, in.Options, int(c.Rows))
+	err = c.blame(errors.Join(err, body.Close()))
+	switch {
+	case view == nil:
+		return err
+	case c.JSON:
+		return errors.Join(view.WriteJSON(os.Stdout), err)
 	}
-	if c.JSON {
-		return errors.Join(view.WriteJSON(os.Stdout), c.blame(err))
+	return errors.Join(view.WriteText(os.Stdout, terminalWidth()), err)
+}
+
+func terminalWidth() int {
+	width, _, err := term.GetSize(int(os.Stdout.Fd()))
+	if err != nil || width == 0 {
+		return 120
 	}
-	width, _, sizeErr := term.GetSize(int(os.Stdout.Fd()))
-	if sizeErr != nil || width == 0 {
-		width = 120
-	}
-	return errors.Join(view.WriteText(os.Stdout, width), c.blame(err))
+	return width
 }

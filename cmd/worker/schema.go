@@ -2,8 +2,8 @@ package main
 
 import (
 	"context"
-	"strings"
 
+	"arrowfeed/internal/cli/describe"
 	"arrowfeed/internal/config"
 	"arrowfeed/internal/jet"
 	"arrowfeed/internal/ops"
@@ -28,28 +28,6 @@ func (c schemaCommand) Run(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		return answer(c.jsonFlag, found, describeSchema)
+		return show(c.jsonFlag, found, describe.Schema)
 	})
-}
-
-func describeSchema(p *page, found ops.FeedSchema) {
-	if len(found.Columns) == 0 {
-		p.line("The feed %s has no columns; the next file sets them.", found.Feed)
-	} else {
-		p.row("COLUMN", "TYPE", "UNIT")
-	}
-	for _, column := range found.Columns {
-		kind := column.TypeName()
-		if column.Open {
-			kind += " (until a file proves a type)"
-		}
-		p.row(column.Name, kind, column.Unit)
-	}
-	if len(found.History) > 0 {
-		p.row()
-		p.row("VERSION", "TIME", "FILE", "CHANGES")
-	}
-	for _, change := range found.History {
-		p.row(change.Version, stamp(change.Time), change.Source, strings.Join(change.Changes, "; "))
-	}
 }

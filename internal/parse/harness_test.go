@@ -37,7 +37,8 @@ type outcome struct {
 func (o outcome) columns() string {
 	described := make([]string, len(o.schema))
 	for i, f := range o.schema {
-		if described[i] = f.Name + " " + f.TypeName(); f.Unit != "" {
+		described[i] = f.Name + " " + f.TypeName()
+		if f.Unit != "" {
 			described[i] += " (" + f.Unit + ")"
 		}
 	}
@@ -86,28 +87,27 @@ func load(t testing.TB, src io.Reader, options Options, feed *schema.Schema) (o 
 			t.Error(err)
 		}
 	}()
-	merge := func() {
-		if feed != nil && err == nil {
-			var merged schema.Schema
-			if merged, _, err = schema.Merge(*feed, r.Schema()); err == nil {
-				*feed = merged
-			}
-		}
+	if feed != nil {
+		err = mergeInto(feed, r)
 	}
-	if merge(); feed != nil && err == nil {
+	if feed != nil && err == nil {
 		err = r.Adopt(*feed)
 	}
 	for err == nil {
 		var batch arrow.Record
-		if batch, err = r.Next(); err == nil {
-			batches = append(batches, stored(t, batch))
-			for _, origin := range r.Origins() {
-				o.lines = append(o.lines, origin.Line)
-			}
+		if batch, err = r.Next(); err != nil {
+			break
 		}
-		merge()
+		batches = append(batches, stored(t, batch))
+		for _, origin := range r.Origins() {
+			o.lines = append(o.lines, origin.Line)
+		}
+		if feed != nil {
+			err = mergeInto(feed, r)
+		}
 	}
-	if o.notices = r.Report().Notices; err != io.EOF { // a failed load has a report too
+	o.notices = r.Report().Notices // a failed load has a report too
+	if err != io.EOF {
 		return outcome{err: err}, nil
 	}
 	o.schema = r.Schema()
@@ -118,6 +118,14 @@ func load(t testing.TB, src io.Reader, options Options, feed *schema.Schema) (o 
 	return o, batches
 }
 
+func mergeInto(feed *schema.Schema, r *Reader) error {
+	merged, _, err := schema.Merge(*feed, r.Schema())
+	if err == nil {
+		*feed = merged
+	}
+	return err
+}
+
 func (o *outcome) addRows(t testing.TB, batches []arrow.Record) {
 	t.Helper()
 	for _, batch := range batches {
@@ -125,13 +133,15 @@ func (o *outcome) addRows(t testing.TB, batches []arrow.Record) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		cells, object := render.Cells(batch), celltext.Objects(batch.Schema().Fields(), batch.Columns())
+		cells := render.Cells(batch)
+		object := celltext.Objects(batch.Schema().Fields(), batch.Columns())
 		for row := range int(batch.NumRows()) {
 			texts := cells(row)
 			if texts[len(texts)-1] == render.Null {
 				texts = texts[:len(texts)-1]
 			}
-			o.rows, o.json = append(o.rows, strings.Join(texts, "|")), append(o.json, string(object(nil, row)))
+			o.rows = append(o.rows, strings.Join(texts, "|"))
+			o.json = append(o.json, string(object(nil, row)))
 		}
 	}
 }
@@ -150,9 +160,13 @@ func everyWay(t testing.TB, file string, options Options) outcome {
 		"splitter alone": func(o *Options, _ *io.Reader) { o.tuning.careful = true },
 		"byte reads":     func(_ *Options, src *io.Reader) { *src = iotest.OneByteReader(*src) },
 		"small batches":  func(o *Options, _ *io.Reader) { o.BatchBytes = 1 },
-		"threads":        func(o *Options, src *io.Reader) { o.Threads, *src = 2, iotest.DataErrReader(*src) },
+		"threads": func(o *Options, src *io.Reader) {
+			o.Threads = 2
+			*src = iotest.DataErrReader(*src)
+		},
 	} {
-		changed, src := options, io.Reader(strings.NewReader(file))
+		changed := options
+		src := io.Reader(strings.NewReader(file))
 		simd.Vector = vector
 		change(&changed, &src)
 		if got, _ := load(t, src, changed, nil); got.String() != want.String() {
@@ -163,7 +177,8 @@ func everyWay(t testing.TB, file string, options Options) outcome {
 }
 
 func difference(got, want string) string {
-	gotLines, wantLines := append(strings.Split(got, "\n"), "(end)"), append(strings.Split(want, "\n"), "(end)")
+	gotLines := append(strings.Split(got, "\n"), "(end)")
+	wantLines := append(strings.Split(want, "\n"), "(end)")
 	for i := range min(len(gotLines), len(wantLines)) {
 		if gotLines[i] != wantLines[i] {
 			return fmt.Sprintf("%.2000s\nand not\n%.2000s\nat item %d", gotLines[i], wantLines[i], i)
@@ -208,10 +223,17 @@ func (e example) verify(t *testing.T, got outcome) {
 		start, cut := strings.CutSuffix(want, "…")
 		return got == want || cut && strings.HasPrefix(got, start)
 	}
-	noticed := strings.Contains(strings.Join(got.notices, "\n"), e.notice) && e.notice != "none" || e.notice == "none" && len(got.notices) == 0
-	if e.columns != "" && got.columns() != e.columns || !slices.EqualFunc(got.rows, e.rows, sameRow) || !noticed {
+	sameColumns := e.columns == "" || got.columns() == e.columns
+	if !sameColumns || !slices.EqualFunc(got.rows, e.rows, sameRow) || !e.isNoticed(got.notices) {
 		t.Errorf("got\n%s\nwant\n%s\n%s\n%s", got, e.columns, strings.Join(e.rows, "\n"), e.notice)
 	}
+}
+
+func (e example) isNoticed(notices []string) bool {
+	if e.notice == "none" {
+		return len(notices) == 0
+	}
+	return strings.Contains(strings.Join(notices, "\n"), e.notice)
 }
 
 func list(items ...string) []string { return items }

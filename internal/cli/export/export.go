@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 
 	"github.com/apache/arrow/go/v17/arrow"
 
@@ -18,8 +17,8 @@ import (
 // Options say what is written, and where.
 type Options struct {
 	Format    string
-	RowsPath  string // "" for standard output
-	LoadsPath string // "" for none
+	RowsPath  string // "" or "-" for standard output
+	LoadsPath string // "" for none, "-" for standard output
 	Notices   io.Writer
 
 	Follow, WithSource, AllowExpired bool
@@ -29,7 +28,7 @@ type Options struct {
 
 type exporter struct {
 	Options
-	rows, loads *os.File
+	rows, loads *render.Destination
 	writer      render.Writer
 	schema      *arrow.Schema
 	expired     int
@@ -37,15 +36,16 @@ type exporter struct {
 
 // Write writes a selection and, with Follow, every later one until ctx ends.
 func Write(ctx context.Context, selection *feed.Selection, options Options) (err error) {
-	e := &exporter{Options: options, rows: os.Stdout}
-	if e.RowsPath != "" {
-		if e.rows, err = os.Create(e.RowsPath); err != nil {
-			return err
-		}
-		defer func() { err = errors.Join(err, e.rows.Close()) }()
+	if options.LoadsPath == "-" && render.IsStandardOutput(options.RowsPath) {
+		return errors.New("--loads - would mix its lines with the rows; send one of them to a file")
 	}
+	e := &exporter{Options: options}
+	if e.rows, err = render.Create(e.RowsPath); err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, e.rows.Close()) }()
 	if e.LoadsPath != "" {
-		if e.loads, err = os.Create(e.LoadsPath); err != nil {
+		if e.loads, err = render.Create(e.LoadsPath); err != nil {
 			return err
 		}
 		defer func() { err = errors.Join(err, e.loads.Close()) }()
@@ -76,7 +76,8 @@ func (e *exporter) write(ctx context.Context, selection *feed.Selection) error {
 		}
 	}
 	for _, load := range selection.Loads {
-		if err := e.writeLoad(ctx, load); errors.Is(err, feed.ErrExpired) {
+		err := e.writeLoad(ctx, load)
+		if errors.Is(err, feed.ErrExpired) {
 			e.expired++
 			e.notice("left out: %v", err)
 		} else if err != nil {
@@ -94,7 +95,14 @@ func (e *exporter) write(ctx context.Context, selection *feed.Selection) error {
 	if !e.Durable {
 		return nil
 	}
-	return errors.Join(syncIfRegular(e.rows), syncIfRegular(e.loads))
+	return e.sync()
+}
+
+func (e *exporter) sync() error {
+	if err := e.rows.Sync(); err != nil || e.loads == nil {
+		return err
+	}
+	return e.loads.Sync()
 }
 
 func (e *exporter) notice(format string, args ...any) {
@@ -104,10 +112,10 @@ func (e *exporter) notice(format string, args ...any) {
 func (e *exporter) writeLoad(ctx context.Context, load *feed.Load) error {
 	before := load.FirstRow
 	for batch, err := range load.Batches(ctx) {
-		if err == nil {
-			err = e.useSchema(e.extend(batch.Schema()))
-		}
 		if err != nil {
+			return err
+		}
+		if err := e.useSchema(e.extend(batch.Schema())); err != nil {
 			return err
 		}
 		if e.WithSource {
@@ -127,7 +135,7 @@ func (e *exporter) writeLoad(ctx context.Context, load *feed.Load) error {
 	return nil
 }
 
-func (e *exporter) useSchema(s *arrow.Schema) (err error) {
+func (e *exporter) useSchema(s *arrow.Schema) error {
 	switch {
 	case e.writer != nil && e.schema.Equal(s):
 		return nil
@@ -138,25 +146,19 @@ func (e *exporter) useSchema(s *arrow.Schema) (err error) {
 		return err
 	}
 	writer, err := render.NewWriter(e.Format, e.rows, s)
-	if err == nil {
-		e.writer, e.schema = writer, s
-	}
-	return err
-}
-
-func (e *exporter) closeWriter() (err error) {
-	if e.writer != nil {
-		err, e.writer = e.writer.Close(), nil
-	}
-	return err
-}
-
-func syncIfRegular(file *os.File) error {
-	if file == nil {
-		return nil
-	}
-	if info, err := file.Stat(); err != nil || !info.Mode().IsRegular() {
+	if err != nil {
 		return err
 	}
-	return file.Sync()
+	e.writer = writer
+	e.schema = s
+	return nil
+}
+
+func (e *exporter) closeWriter() error {
+	if e.writer == nil {
+		return nil
+	}
+	err := e.writer.Close()
+	e.writer = nil
+	return err
 }

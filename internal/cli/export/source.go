@@ -36,7 +36,8 @@ func (e *exporter) extend(s *arrow.Schema) *arrow.Schema {
 // withSource numbers rows from 1 within their file, across the loads that it grew by.
 func withSource(batch arrow.Record, extended *arrow.Schema, load *feed.Load, rowsBefore int64) arrow.Record {
 	sources := array.NewStringBuilder(memory.DefaultAllocator)
-	generations, numbers := array.NewInt64Builder(memory.DefaultAllocator), array.NewInt64Builder(memory.DefaultAllocator)
+	generations := array.NewInt64Builder(memory.DefaultAllocator)
+	numbers := array.NewInt64Builder(memory.DefaultAllocator)
 	for i := range batch.NumRows() {
 		sources.Append(load.Source)
 		generations.Append(int64(load.Generation))

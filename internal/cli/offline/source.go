@@ -5,10 +5,11 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"sync/atomic"
-	"time"
 
-	"github.com/dustin/go-humanize"
+	"arrowfeed/internal/cli/render"
+	"arrowfeed/internal/config"
+	"arrowfeed/internal/object"
+	"arrowfeed/internal/retry"
 )
 
 // Source is a file to parse.
@@ -21,10 +22,11 @@ type Source struct {
 	file os.FileInfo
 }
 
-// FileSource reads a path, or standard input for "-".
-func FileSource(path string) (Source, error) {
+// fileSource reads a path, or standard input for "-".
+func fileSource(path string) (Source, error) {
 	if path == "-" {
-		return Source{Open: func() (io.ReadCloser, int64, error) { return io.NopCloser(os.Stdin), 0, nil }}, nil
+		open := func() (io.ReadCloser, int64, error) { return io.NopCloser(os.Stdin), 0, nil }
+		return Source{Open: open}, nil
 	}
 	info, err := os.Stat(path)
 	if err != nil {
@@ -33,49 +35,35 @@ func FileSource(path string) (Source, error) {
 	if info.IsDir() {
 		return Source{}, fmt.Errorf("%q is a folder; name a file in it, or run `worker dev` on it", path)
 	}
-	return Source{Repeatable: info.Mode().IsRegular(), file: info, Open: func() (io.ReadCloser, int64, error) {
+	open := func() (io.ReadCloser, int64, error) {
 		file, err := os.Open(path)
 		return file, info.Size(), err
-	}}, nil
-}
-
-// meter counts the bytes read, and stops when its context ends.
-type meter struct {
-	ctx   context.Context
-	src   io.Reader
-	count atomic.Int64
-}
-
-func (m *meter) Read(p []byte) (int, error) {
-	if err := m.ctx.Err(); err != nil {
-		return 0, err
 	}
-	n, err := m.src.Read(p)
-	m.count.Add(int64(n))
-	return n, err
+	return Source{Open: open, Repeatable: info.Mode().IsRegular(), file: info}, nil
 }
 
-// show keeps one line of a terminal up to date, from the first half second until stop is called.
-func (m *meter) show(terminal io.Writer, size int64) (stop func()) {
-	const eraseLine = "\r\x1b[K"
-	stopping, stopped := make(chan struct{}), make(chan struct{})
-	go func() {
-		defer close(stopped)
-		start, ticks := time.Now(), time.Tick(500*time.Millisecond)
-		for {
-			select {
-			case <-stopping:
-				_, _ = io.WriteString(terminal, eraseLine)
-				return
-			case <-ticks:
-			}
-			done := m.count.Load()
-			line := humanize.Bytes(uint64(done))
-			if size > 0 {
-				line += fmt.Sprintf(" of %s (%d%%)", humanize.Bytes(uint64(size)), done*100/size)
-			}
-			_, _ = fmt.Fprintf(terminal, "%s%s, %s/s", eraseLine, line, humanize.Bytes(uint64(float64(done)/time.Since(start).Seconds())))
+// objectSource reads one version of an object, however often it is opened.
+func objectSource(ctx context.Context, cfg config.S3, ref object.Ref) (Source, error) {
+	store, err := object.NewStore(ctx, cfg, retry.Brief(), object.DefaultReadAhead)
+	if err != nil {
+		return Source{}, err
+	}
+	open := func() (io.ReadCloser, int64, error) {
+		body, err := store.Open(ctx, ref)
+		if err != nil {
+			return nil, 0, err
 		}
-	}()
-	return func() { close(stopping); <-stopped }
+		ref = body.Ref
+		return body, body.Size, nil
+	}
+	return Source{Open: open, Repeatable: true}, nil
+}
+
+// isFile reports whether writing to an output would destroy the source.
+func (s Source) isFile(output string) bool {
+	if s.file == nil || !s.Repeatable || render.IsStandardOutput(output) {
+		return false
+	}
+	existing, err := os.Stat(output)
+	return err == nil && os.SameFile(existing, s.file)
 }

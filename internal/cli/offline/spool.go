@@ -9,7 +9,10 @@ import (
 	"github.com/apache/arrow/go/v17/arrow/ipc"
 
 	"arrowfeed/internal/base/tempfile"
+	"arrowfeed/internal/cli/render"
 	"arrowfeed/internal/parse"
+	"arrowfeed/internal/schema"
+	"arrowfeed/internal/schema/conform"
 )
 
 // writeThroughSpool holds the batches on disk until the last one has settled the schema.
@@ -17,7 +20,8 @@ func (j *Job) writeThroughSpool(r *parse.Reader) (err error) {
 	first, err := r.Next()
 	if err == io.EOF {
 		return j.writeAsItComes(r)
-	} else if err != nil {
+	}
+	if err != nil {
 		return err
 	}
 	if r.Done() {
@@ -27,7 +31,7 @@ func (j *Job) writeThroughSpool(r *parse.Reader) (err error) {
 	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, spool.Close()) }()
+	defer closeInto(&err, spool)
 	runs := &runs{format: "arrow", out: spool}
 	if err := runs.write(first); err != nil {
 		return err
@@ -58,4 +62,23 @@ func replay(stored io.Reader, use func(arrow.Record) error) error {
 		}
 	}
 	return run.Err()
+}
+
+// writeAll writes batches under one schema.
+func (j *Job) writeAll(final schema.Schema, batches func(use func(arrow.Record) error) error) error {
+	writer, err := render.NewWriter(j.Format, j.out, final.Arrow())
+	if err != nil {
+		return err
+	}
+	err = batches(func(batch arrow.Record) error {
+		conformed, err := conform.Record(batch, final)
+		if err != nil {
+			return err
+		}
+		return writer.Write(conformed)
+	})
+	if err != nil {
+		return err
+	}
+	return writer.Close()
 }

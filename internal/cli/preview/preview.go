@@ -2,16 +2,15 @@
 package preview
 
 import (
-	"cmp"
 	"encoding/json"
 	"errors"
 	"io"
+	"slices"
 
-	"github.com/goccy/go-yaml"
+	"github.com/apache/arrow/go/v17/arrow"
 
 	"arrowfeed/internal/cli/render"
 	"arrowfeed/internal/parse"
-	"arrowfeed/internal/parse/settings"
 	"arrowfeed/internal/parse/shape/table"
 	"arrowfeed/internal/schema/celltext"
 )
@@ -21,7 +20,7 @@ type View struct {
 	parse.Description
 	Columns []table.Described `json:"columns"`
 	Rows    []Row             `json:"rows"`
-	// RowsRead is how many rows the preview went through, and Complete whether that was all.
+	// RowsRead is how many rows the preview went through, and Complete whether the file ended well after them.
 	RowsRead int64    `json:"rows_read"`
 	Complete bool     `json:"complete"`
 	Notices  []string `json:"notices"`
@@ -39,29 +38,48 @@ type Row struct {
 
 // Read goes through a file's sample. It returns a view beside an error if the file fails after its columns are known.
 func Read(src io.Reader, options parse.Options, rows int) (view *View, err error) {
-	options.Origins, options.SampleOnly = true, true
+	options.Origins = true
+	options.SampleOnly = true
 	r, err := parse.Open(src, options)
 	if err != nil {
 		return nil, err
 	}
 	defer func() { err = errors.Join(err, r.Close()) }()
 	view = &View{Rows: []Row{}}
-	batch, err := r.Next()
-	switch {
-	case err == io.EOF:
-		err = nil
-	case err != nil:
+	err = view.readRows(r, rows)
+	if err != nil {
 		view.Error = err.Error()
-	default:
-		object, cells := celltext.Objects(batch.Schema().Fields(), batch.Columns()), render.Cells(batch)
-		for i, origin := range r.Origins()[:min(rows, int(batch.NumRows()))] {
-			view.Rows = append(view.Rows, Row{origin.Line, origin.Written, object(nil, i), append([]string(nil), cells(i)...)})
-		}
 	}
 	summary := r.Report()
-	view.Description, view.Columns, view.Complete = r.Describe(), r.Columns(), r.Whole()
-	view.RowsRead, view.Notices = summary.Rows, summary.Notices
+	view.Description = r.Describe()
+	view.Columns = r.Columns()
+	view.Complete = r.Whole() && r.Done()
+	view.RowsRead = summary.Rows
+	view.Notices = summary.Notices
 	return view, err
+}
+
+// readRows keeps the first rows, and goes on to the end, since a sample can make many batches.
+func (v *View) readRows(r *parse.Reader, most int) error {
+	for {
+		batch, err := r.Next()
+		if err == io.EOF {
+			return nil
+		}
+		if err != nil {
+			return err
+		}
+		wanted := min(most-len(v.Rows), int(batch.NumRows()))
+		v.addRows(batch, r.Origins()[:wanted])
+	}
+}
+
+func (v *View) addRows(batch arrow.Record, origins []table.Origin) {
+	object := celltext.Objects(batch.Schema().Fields(), batch.Columns())
+	cells := render.Cells(batch)
+	for i, origin := range origins {
+		v.Rows = append(v.Rows, Row{Line: origin.Line, Written: origin.Written, Values: object(nil, i), cells: slices.Clone(cells(i))})
+	}
 }
 
 // WriteJSON prints the view as one object.
@@ -70,27 +88,4 @@ func (v *View) WriteJSON(w io.Writer) error {
 	encoder.SetIndent("", "  ")
 	encoder.SetEscapeHTML(false)
 	return encoder.Encode(v)
-}
-
-// pinnedBytes is how many bytes of rows EmitConfig goes through, since a declared type no longer widens.
-const pinnedBytes = 32 << 20
-
-// EmitConfig prints a `parsers` section with one definition, which leaves nothing to detection.
-func EmitConfig(w io.Writer, src io.Reader, options parse.Options, name string) (err error) {
-	options.BatchBytes = 1 << 20
-	r, err := parse.Open(src, options)
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, r.Close()) }()
-	for read := 0; read < pinnedBytes && err == nil; read += options.BatchBytes {
-		_, err = r.Next()
-	}
-	if err != nil && err != io.EOF {
-		return err
-	}
-	type file struct {
-		Parsers map[string]settings.Parser `yaml:"parsers"`
-	}
-	return yaml.NewEncoder(w, yaml.IndentSequence(true)).Encode(file{map[string]settings.Parser{cmp.Or(name, "detected"): r.Pinned()}})
 }

@@ -7,49 +7,39 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/mattn/go-runewidth"
-
 	"arrowfeed/internal/cli/render"
 	"arrowfeed/internal/schema"
 )
 
 const (
-	indent       = "  "
-	widestCell   = 32
 	mostColumns  = 60
 	narrowestFit = 40
 )
 
-// page is text that fits a terminal's width.
-type page struct {
-	strings.Builder
-	width int
-}
-
 // WriteText prints the view for a terminal of a width.
 func (v *View) WriteText(w io.Writer, width int) error {
-	p := &page{width: max(width, narrowestFit)}
+	p := &render.Page{Width: max(width, narrowestFit)}
 	v.writeSettings(p)
 	v.writeColumns(p)
 	v.writeRows(p)
 	if len(v.Notices) > 0 {
-		p.WriteString("\nNotices\n")
+		p.Row()
+		p.Line("Notices")
 	}
 	for _, notice := range v.Notices {
-		p.wrap(indent+"- ", notice)
+		p.Wrap(render.Indent+"- ", notice)
 	}
-	_, err := io.WriteString(w, p.String())
-	return err
+	return p.Print(w)
 }
 
-func (v *View) writeSettings(p *page) {
-	p.WriteString("Read as\n")
+func (v *View) writeSettings(p *render.Page) {
+	p.Line("Read as")
 	show := func(key, value string) {
 		if reason := v.Reasons[key]; reason != "" {
 			value += " (" + reason + ")"
 		}
 		if value != "" {
-			p.wrap(fmt.Sprintf("%s%-15s ", indent, key), render.Safe(value))
+			p.Wrap(fmt.Sprintf("%s%-15s ", render.Indent, key), value)
 		}
 	}
 	mark := func(text string) string {
@@ -83,92 +73,43 @@ func (v *View) writeSettings(p *page) {
 	show("date_order", v.DateOrder)
 }
 
-func (v *View) writeColumns(p *page) {
-	fmt.Fprintf(&p.Builder, "\nColumns (%d)\n", len(v.Columns))
+func (v *View) writeColumns(p *render.Page) {
+	p.Row()
+	p.Line("Columns (%d)", len(v.Columns))
 	rows := [][]string{{"name", "type", "unit", "from", "format"}}
 	for _, c := range v.Columns[:min(len(v.Columns), mostColumns)] {
 		from := ""
 		if c.SourceName != nil {
 			from = strconv.Quote(*c.SourceName)
 		}
-		rows = append(rows, []string{render.Safe(c.Name), render.Safe(c.Type), render.Safe(c.Unit), from, render.Safe(c.Format)})
+		rows = append(rows, []string{c.Name, c.Type, c.Unit, from, c.Format})
 	}
-	p.table(rows)
+	p.Fit(rows)
 	if more := len(v.Columns) - mostColumns; more > 0 {
-		p.wrap(indent, fmt.Sprintf("and %d more; --json lists them all", more))
+		p.Wrap(render.Indent, fmt.Sprintf("and %d more; --json lists them all", more))
 	}
 }
 
-func (v *View) writeRows(p *page) {
+func (v *View) writeRows(p *render.Page) {
+	p.Row()
 	if v.Complete {
-		fmt.Fprintf(&p.Builder, "\nRows (%d of %d)\n", len(v.Rows), v.RowsRead)
+		p.Line("Rows (%d of %d)", len(v.Rows), v.RowsRead)
 	} else {
-		fmt.Fprintf(&p.Builder, "\nRows (%d of the first %d)\n", len(v.Rows), v.RowsRead)
+		p.Line("Rows (%d of the first %d)", len(v.Rows), v.RowsRead)
 	}
 	shown := min(len(v.Columns), mostColumns)
 	names := []string{"line", "as written"}
 	for _, c := range v.Columns[:shown] {
-		names = append(names, render.Safe(c.Name))
+		names = append(names, c.Name)
 	}
 	rows := [][]string{names}
 	for _, row := range v.Rows {
-		rows = append(rows, slices.Concat([]string{strconv.FormatInt(row.Line, 10), render.Safe(row.Written)}, row.cells[:shown]))
+		rows = append(rows, slices.Concat([]string{strconv.FormatInt(row.Line, 10), row.Written}, row.cells[:shown]))
 	}
-	p.table(rows)
+	p.Fit(rows)
 	for _, row := range v.Rows {
 		if rescued := row.cells[len(row.cells)-1]; rescued != render.Null {
-			p.wrap(fmt.Sprintf("%sline %d %s: ", indent, row.Line, schema.Rescued), runewidth.Truncate(rescued, 4*p.width, "…"))
+			p.Wrap(fmt.Sprintf("%sline %d %s: ", render.Indent, row.Line, schema.Rescued), render.Shorten(rescued, 4*p.Width))
 		}
 	}
-}
-
-// table prints rows under their first, leaving out empty columns. Those that do not fit go on below, beside the first again.
-func (p *page) table(rows [][]string) {
-	widths := make([]int, len(rows[0]))
-	var columns []int
-	for c := range widths {
-		for _, row := range rows {
-			widths[c] = max(widths[c], min(render.Width(row[c]), widestCell, p.width/2-len(indent)))
-		}
-		if slices.ContainsFunc(rows[1:], func(row []string) bool { return row[c] != "" }) {
-			columns = append(columns, c)
-		}
-	}
-	for rest := columns[min(1, len(columns)):]; len(rest) > 0; {
-		count := 0
-		for used := len(indent) + widths[0]; count < len(rest) && (count == 0 || used+2+widths[rest[count]] <= p.width); count++ {
-			used += 2 + widths[rest[count]]
-		}
-		for _, row := range rows {
-			var line string
-			for _, c := range append([]int{0}, rest[:count]...) {
-				line += indent + runewidth.FillRight(runewidth.Truncate(row[c], widths[c], "…"), widths[c])
-			}
-			p.WriteString(strings.TrimRight(line, " ") + "\n")
-		}
-		if rest = rest[count:]; len(rest) > 0 {
-			p.WriteByte('\n')
-		}
-	}
-}
-
-// wrap prints text after a label, breaking it between words.
-func (p *page) wrap(label, text string) {
-	room, line := p.width-len(label), ""
-	end := func() {
-		p.WriteString(label + line + "\n")
-		label, line = strings.Repeat(" ", len(label)), ""
-	}
-	for word := range strings.SplitSeq(text, " ") {
-		for part := range strings.SplitSeq(runewidth.Wrap(word, room), "\n") {
-			if line != "" && render.Width(line)+1+render.Width(part) > room {
-				end()
-			}
-			if line != "" {
-				line += " "
-			}
-			line += part
-		}
-	}
-	end()
 }

@@ -3,12 +3,10 @@ package render
 import (
 	"io"
 
-	"arrowfeed/internal/schema/celltext"
-
 	"github.com/apache/arrow/go/v17/arrow"
-)
 
-const flushBytes = 64 << 10
+	"arrowfeed/internal/schema/celltext"
+)
 
 type ndjsonWriter struct {
 	w       io.Writer
@@ -16,9 +14,11 @@ type ndjsonWriter struct {
 }
 
 func (n *ndjsonWriter) Write(batch arrow.Record) error {
-	write, rows := celltext.Objects(batch.Schema().Fields(), batch.Columns()), int(batch.NumRows())
+	write := celltext.Objects(batch.Schema().Fields(), batch.Columns())
+	rows := int(batch.NumRows())
 	for row := range rows {
-		if n.pending = append(write(n.pending, row), '\n'); len(n.pending) < flushBytes && row < rows-1 {
+		n.pending = append(write(n.pending, row), '\n')
+		if len(n.pending) < flushBytes && row < rows-1 {
 			continue
 		}
 		if _, err := n.w.Write(n.pending); err != nil {

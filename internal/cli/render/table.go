@@ -2,9 +2,9 @@ package render
 
 import (
 	"io"
+	"math"
 
 	"github.com/apache/arrow/go/v17/arrow"
-	"github.com/mattn/go-runewidth"
 
 	"arrowfeed/internal/schema"
 	"arrowfeed/internal/schema/celltext"
@@ -17,20 +17,22 @@ const Null = "∅"
 type tableWriter struct {
 	w       io.Writer
 	schema  *arrow.Schema
-	widths  []int
+	widths  columns
 	pending []byte
 }
 
 // Cells returns the text of a batch's cells, safe for a terminal, a row at a call. The row is reused.
 func Cells(batch arrow.Record) func(row int) []string {
-	texts, cells := make([]celltext.Appender, batch.NumCols()), make([]string, batch.NumCols())
+	texts := make([]celltext.Appender, batch.NumCols())
+	cells := make([]string, batch.NumCols())
 	for c, column := range batch.Columns() {
 		texts[c] = celltext.Text(column)
 	}
 	var scratch []byte
 	return func(row int) []string {
 		for c, column := range batch.Columns() {
-			if cells[c] = Null; column.IsValid(row) {
+			cells[c] = Null
+			if column.IsValid(row) {
 				scratch = texts[c](scratch[:0], row)
 				cells[c] = Safe(string(scratch))
 			}
@@ -39,24 +41,16 @@ func Cells(batch arrow.Record) func(row int) []string {
 	}
 }
 
-// Width is how many places text takes on a terminal.
-func Width(text string) int {
-	for i := range len(text) {
-		if text[i] >= 0x80 {
-			return runewidth.StringWidth(text)
-		}
-	}
-	return len(text)
-}
-
 func (t *tableWriter) Write(batch arrow.Record) error {
 	const measured = 200
-	cells, rows := Cells(batch), int(batch.NumRows())
+	cells := Cells(batch)
+	rows := int(batch.NumRows())
 	if t.widths == nil {
 		t.start(min(rows, measured), cells)
 	}
 	for row := range rows {
-		if t.appendRow(cells(row)); len(t.pending) >= flushBytes {
+		t.pending = t.widths.appendRow(t.pending, cells(row))
+		if len(t.pending) >= flushBytes {
 			if err := t.flush(); err != nil {
 				return err
 			}
@@ -67,32 +61,26 @@ func (t *tableWriter) Write(batch arrow.Record) error {
 
 func (t *tableWriter) start(rows int, cells func(int) []string) {
 	const widest = 48
-	names, types := make([]string, t.schema.NumFields()), make([]string, t.schema.NumFields())
-	t.widths = make([]int, len(names))
-	for c, field := range t.schema.Fields() {
-		names[c], types[c] = Safe(field.Name), field.Type.Name()
-		if described, err := schema.FromArrow(arrow.NewSchema([]arrow.Field{{Type: field.Type}}, nil)); err == nil {
-			types[c] = described[0].Type.String()
-		}
-		t.widths[c] = max(Width(names[c]), len(types[c]))
+	var names, types []string
+	for _, field := range t.schema.Fields() {
+		names = append(names, Safe(field.Name))
+		types = append(types, typeName(field.Type))
 	}
+	t.widths = measure([][]string{names, types}, math.MaxInt)
 	for row := range rows {
-		for c, cell := range cells(row) {
-			t.widths[c] = max(t.widths[c], min(Width(cell), widest))
-		}
+		t.widths.widen(cells(row), widest)
 	}
-	t.appendRow(names)
-	t.appendRow(types)
+	t.pending = t.widths.appendRow(t.pending, names)
+	t.pending = t.widths.appendRow(t.pending, types)
 }
 
-func (t *tableWriter) appendRow(cells []string) {
-	for c, cell := range cells {
-		t.pending = append(t.pending, cell...)
-		for pad := max(t.widths[c]-Width(cell), 0) + 2; pad > 0 && c < len(cells)-1; pad-- {
-			t.pending = append(t.pending, ' ')
-		}
+// typeName prefers the name that settings use.
+func typeName(t arrow.DataType) string {
+	described, err := schema.FromArrow(arrow.NewSchema([]arrow.Field{{Type: t}}, nil))
+	if err != nil {
+		return t.Name()
 	}
-	t.pending = append(t.pending, '\n')
+	return described[0].Type.String()
 }
 
 func (t *tableWriter) flush() error {
