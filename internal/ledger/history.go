@@ -12,42 +12,8 @@ import (
 	"arrowfeed/internal/schema"
 )
 
-const (
-	changesListed = 50
-	// cacheLife bounds the harm of a clock that is ahead of the server's.
-	cacheLife = time.Second
-)
-
-// SchemaVersion is one state of a feed's schema. Number 0 is the empty schema that every feed starts with.
-type SchemaVersion struct {
-	Number  int           `json:"number"`
-	Columns schema.Schema `json:"columns"`
-	Changes []string      `json:"changes"`
-	// Source is the file that caused the changes.
-	Source string    `json:"source,omitempty"`
-	Time   time.Time `json:"time"`
-	// ResetAt is the number of the latest reset, or 0.
-	ResetAt int `json:"reset_at,omitempty"`
-
-	revision uint64
-}
-
-// SchemaError says that a file's columns cannot join its feed's schema. Trying again does not help.
-type SchemaError struct{ Reason string }
-
-func (e *SchemaError) Error() string { return e.Reason }
-
-// Take returns the columns once they have taken a file's. A file that cannot join gives a *SchemaError.
-func (v SchemaVersion) Take(file schema.Schema) (next SchemaVersion, changed bool, err error) {
-	columns, changes, err := schema.Merge(v.Columns, file)
-	if err != nil {
-		return v, false, &SchemaError{err.Error()}
-	}
-	if more := len(changes) - changesListed; more > 0 {
-		changes = append(changes[:changesListed], fmt.Sprintf("and %d more", more))
-	}
-	return SchemaVersion{Columns: columns, Changes: changes, ResetAt: v.ResetAt}, !columns.Equal(v.Columns), nil
-}
+// cacheLife bounds the harm of a clock that is ahead of the server's.
+const cacheLife = time.Second
 
 // History is the schema history of one feed.
 type History struct {
@@ -76,13 +42,15 @@ func (h *History) key(last string) string { return "schemas." + h.feed + "." + l
 func (h *History) Current(ctx context.Context, since time.Time) (SchemaVersion, error) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	if now := time.Now(); h.fetched.Before(since) || now.Sub(h.fetched) > cacheLife {
+	now := time.Now()
+	if h.fetched.Before(since) || now.Sub(h.fetched) > cacheLife {
 		version, revision, err := get[SchemaVersion](ctx, h.ledger, h.key(latest))
 		if err != nil {
 			return SchemaVersion{}, err
 		}
 		version.revision = revision
-		h.cached, h.fetched = version, now
+		h.cached = version
+		h.fetched = now
 	}
 	return h.cached, nil
 }
@@ -116,9 +84,7 @@ func (h *History) Merge(ctx context.Context, file schema.Schema, source string) 
 
 // Reset empties the schema, so that the next file sets it.
 func (h *History) Reset(ctx context.Context) (SchemaVersion, error) {
-	return h.change(ctx, "", func(current SchemaVersion) (SchemaVersion, bool, error) {
-		return SchemaVersion{Changes: []string{"reset"}, ResetAt: current.Number + 1}, len(current.Columns) > 0, nil
-	})
+	return h.change(ctx, "", SchemaVersion.reset)
 }
 
 func (h *History) change(ctx context.Context, source string, propose func(SchemaVersion) (SchemaVersion, bool, error)) (SchemaVersion, error) {
@@ -136,7 +102,9 @@ func (h *History) change(ctx context.Context, source string, propose func(Schema
 				return current, err
 			}
 		}
-		next.Number, next.Source, next.Time = current.Number+1, source, time.Now().UTC()
+		next.Number = current.Number + 1
+		next.Source = source
+		next.Time = time.Now().UTC()
 		if _, err = put(ctx, h.ledger, h.key(latest), next, current.revision); !errors.Is(err, jet.ErrConflict) {
 			h.forget()
 			return next, err

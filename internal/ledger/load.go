@@ -2,14 +2,9 @@ package ledger
 
 import (
 	"cmp"
-	"context"
-	"errors"
-	"slices"
-	"strconv"
 	"time"
 
 	"arrowfeed/feed/wire"
-	"arrowfeed/internal/jet"
 )
 
 // Running is the State of a load that has not ended. The others are wire.EndOK and wire.EndFailed.
@@ -126,9 +121,11 @@ func (l Load) Owner() Attempt {
 
 // Headers is what the load's messages say of it.
 func (l Load) Headers() wire.Load {
-	headers := wire.Load{Source: l.Source(), Generation: l.Generation, Replaces: l.Follows.ID}
+	headers := wire.Load{Source: l.Source(), Generation: l.Generation}
 	if l.Continues {
-		headers.Replaces, headers.Continues = "", l.Follows.ID
+		headers.Continues = l.Follows.ID
+	} else {
+		headers.Replaces = l.Follows.ID
 	}
 	return headers
 }
@@ -139,74 +136,4 @@ func (l Load) storedAt(key string, revision uint64) Load {
 		l.EndRevision = cmp.Or(l.EndRevision, revision)
 	}
 	return l
-}
-
-func (l *Ledger) getLoad(ctx context.Context, key string) (Load, error) {
-	load, revision, err := get[Load](ctx, l, key)
-	return load.storedAt(key, revision), err
-}
-
-// Last returns the latest load of an object.
-func (l *Ledger) Last(ctx context.Context, object Object) (Load, error) {
-	return l.getLoad(ctx, object.key("loads", latest))
-}
-
-// Earlier returns a load that is no longer the latest.
-func (l *Ledger) Earlier(ctx context.Context, object Object, generation int) (Load, error) {
-	return l.getLoad(ctx, object.key("loads", strconv.Itoa(generation)))
-}
-
-// Start records the load that comes after last, which must have ended. It
-// returns jet.ErrConflict if last is out of date. The zero Load as last
-// claims an object that has never been seen.
-func (l *Ledger) Start(ctx context.Context, last, next Load) (Load, error) {
-	if last.Generation > 0 {
-		if err := archive(ctx, l, last.Object.key("loads", strconv.Itoa(last.Generation)), last); err != nil {
-			return Load{}, err
-		}
-	}
-	next.Generation, next.State = last.Generation+1, Running
-	return l.Update(ctx, next.storedAt(next.Object.key("loads", latest), last.revision))
-}
-
-// Update stores a changed load, or returns jet.ErrConflict if its record has changed since it was read.
-func (l *Ledger) Update(ctx context.Context, load Load) (Load, error) {
-	revision, err := put(ctx, l, load.key, load, load.revision)
-	return load.storedAt(load.key, revision), err
-}
-
-// Amend applies a change to the current record of a load. It returns
-// jet.ErrConflict if change declines, or another load has taken its place.
-func (l *Ledger) Amend(ctx context.Context, load Load, change func(*Load) bool) (Load, error) {
-	for id := load.ID; load.ID == id; {
-		if load.Attempts = slices.Clone(load.Attempts); !change(&load) {
-			break
-		}
-		amended, err := l.Update(ctx, load)
-		if !errors.Is(err, jet.ErrConflict) {
-			return amended, err
-		}
-		if load, err = l.getLoad(ctx, load.key); err != nil {
-			return Load{}, err
-		}
-	}
-	return Load{}, jet.ErrConflict
-}
-
-func (o Object) contentKey(c Content) string {
-	return o.key("contents", Digest(cmp.Or(c.Version, c.ETag)))
-}
-
-// Remember lets Recall find a load once it is no longer the latest.
-func (l *Ledger) Remember(ctx context.Context, load Load) error {
-	return raise(ctx, l, load.contentKey(load.Content), uint64(load.Generation))
-}
-
-// Recall returns the latest remembered load of some content.
-func (l *Ledger) Recall(ctx context.Context, object Object, content Content) (Load, error) {
-	generation, _, err := get[uint64](ctx, l, object.contentKey(content))
-	if err != nil || generation == 0 {
-		return Load{}, err
-	}
-	return l.Earlier(ctx, object, int(generation))
 }

@@ -2,23 +2,22 @@ package load
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
-	"io"
-	"runtime/debug"
 	"slices"
+	"strings"
 	"sync"
 	"time"
-
-	"github.com/apache/arrow/go/v17/arrow"
 
 	"arrowfeed/feed/wire"
 	"arrowfeed/internal/jet"
 	"arrowfeed/internal/ledger"
 	"arrowfeed/internal/object"
-	"arrowfeed/internal/parse/report"
 	"arrowfeed/internal/sink"
 )
+
+const attemptsKept = 10
 
 // attempt is one worker's turn at a load.
 type attempt struct {
@@ -36,6 +35,8 @@ type attempt struct {
 
 func (j *job) attempt(info object.Info) *attempt { return &attempt{job: j, id: newID(), info: info} }
 
+func newID() string { return strings.ToLower(rand.Text()[:20]) }
+
 func (a *attempt) close() {
 	// The body goes first, because the parser may be waiting on it. Neither has anything left to report.
 	if a.body != nil {
@@ -45,6 +46,42 @@ func (a *attempt) close() {
 		_ = a.rows.parser.Close()
 	}
 	a.body, a.rows = nil, nil
+}
+
+// start claims the generation after last.
+func (a *attempt) start(ctx context.Context, last, next ledger.Load) error {
+	if a.keepsVersions && last.Generation > 0 {
+		if err := a.ledger.Remember(ctx, last); err != nil {
+			return err
+		}
+	}
+	next.ID = newID()
+	next.Object = a.object
+	next.Content = contentOf(a.info)
+	next.Size = a.info.Size
+	next.Settings = a.settings
+	next.Subject = wire.Subject(a.cfg.Output.Prefix, a.feed.Name, next.ID)
+	return a.claim(ctx, false, sink.Tail{}, func(own ledger.Attempt) (ledger.Load, error) {
+		if !a.feed.SchemaPerFile {
+			current, err := a.feed.history.Current(ctx, a.delivery.Published)
+			if err != nil {
+				return next, err
+			}
+			next.SchemaVersion = current.Number
+		}
+		next.Started = own.Started
+		next.Attempts = []ledger.Attempt{own}
+		return a.ledger.Start(ctx, last, next)
+	})
+}
+
+// resume claims an unfinished load, and goes on after its tail.
+func (a *attempt) resume(ctx context.Context, load ledger.Load, tail sink.Tail, alone bool) error {
+	return a.claim(ctx, alone, tail, func(own ledger.Attempt) (ledger.Load, error) {
+		attempts := append(slices.Clone(load.Attempts), own)
+		load.Attempts = attempts[max(len(attempts)-attemptsKept, 0):]
+		return a.ledger.Update(ctx, load)
+	})
 }
 
 // claim waits for memory, writes the claim and runs the load. The order
@@ -57,7 +94,8 @@ func (a *attempt) claim(ctx context.Context, alone bool, tail sink.Tail, write f
 	defer release()
 	defer a.close()
 	a.threads = threads
-	if a.load, err = write(ledger.Attempt{ID: a.id, Worker: a.worker, Event: a.delivery.Event, Started: time.Now().UTC()}); err != nil {
+	own := ledger.Attempt{ID: a.id, Worker: a.worker, Event: a.delivery.Event, Started: time.Now().UTC()}
+	if a.load, err = write(own); err != nil {
 		return err
 	}
 	a.feed.metrics.InFlight.Inc()
@@ -67,7 +105,10 @@ func (a *attempt) claim(ctx context.Context, alone bool, tail sink.Tail, write f
 	}
 
 	claimed := a.load
-	a.waited.Store(new(sync.OnceFunc(func() { go a.note(ctx, claimed, func(own *ledger.Attempt) { own.Waited = true }) })))
+	noteOutage := sync.OnceFunc(func() {
+		go a.note(ctx, claimed, func(own *ledger.Attempt) { own.Waited = true })
+	})
+	a.waited.Store(&noteOutage)
 	defer a.waited.Store(nil)
 	end, err := a.publish(ctx, tail)
 	if err != nil {
@@ -102,14 +143,14 @@ func (a *attempt) leave(ctx context.Context, cause error) error {
 	switch {
 	case errors.Is(cause, jet.ErrConflict):
 		return a.yield(ctx)
-	case errors.Is(cause, object.ErrChanged), errors.Is(cause, object.ErrNotFound), errors.Is(cause, jet.ErrTooLarge):
+	case isStale(cause):
 		return errAgain
 	case isRefusal(cause):
 		tail, err := a.output.Tail(ctx, a.load.Subject)
 		if err != nil {
 			return err
 		}
-		return a.unreadable(ctx, a.load, tail, cause)
+		return a.respond(ctx, situation{request: a.request, last: a.load, tail: tail, refusal: cause})
 	}
 	return cause
 }
@@ -121,90 +162,14 @@ func (a *attempt) yield(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	later := last.Attempts[slices.IndexFunc(last.Attempts, func(own ledger.Attempt) bool { return own.ID == a.id })+1:]
-	if slices.ContainsFunc(later, func(other ledger.Attempt) bool { return other.Event == a.delivery.Event }) {
+	if eventTaken(last.Attempts, a.id, a.delivery.Event) {
 		return errFenced
 	}
-	return a.busy()
+	return deferral{errBusy, a.busyDelay()}
 }
 
-// publish stores the load's remaining rows and its end message. A bad file is not an error: it ends failed.
-func (a *attempt) publish(ctx context.Context, tail sink.Tail) (sink.Tail, error) {
-	err := a.guarded(func() error { return a.prepare(ctx) })
-	chain := a.chain(a.load, a.id, tail)
-	var end sink.Tail
-	if err == nil {
-		err = a.guarded(func() (err error) {
-			end, err = a.pump(ctx, chain, tail.Stored())
-			return err
-		})
-	}
-	if reason, bad := faultOfFile(err); bad {
-		summary := a.summary()
-		summary.Reason = reason
-		return chain.End(ctx, nil, wire.EndFailed, summary)
-	}
-	return end, errors.Join(err, chain.Wait())
-}
-
-// faultOfFile words an error that the same file would cause again.
-func faultOfFile(err error) (reason string, bad bool) {
-	if unparsed, ok := errors.AsType[*report.Error](err); ok {
-		return unparsed.Error(), true
-	}
-	if unmerged, ok := errors.AsType[*ledger.SchemaError](err); ok {
-		return unmerged.Error(), true
-	}
-	if oversize, ok := errors.AsType[*sink.OversizeError](err); ok {
-		return oversize.Error(), true
-	}
-	return "", false
-}
-
-// guarded makes a panic the failure of one file, not of every file that the worker has open.
-func (a *attempt) guarded(step func() error) (err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			a.log.Error("panic while loading", "source", a.object.Source(), "panic", cause, "stack", string(debug.Stack()))
-			err = &report.Error{Cause: fmt.Sprintf("arrowfeed crashed on this file: %v", cause), Cure: "report this as a bug, and replay the file once it is fixed"}
-		}
-	}()
-	return step()
-}
-
-func (a *attempt) pump(ctx context.Context, chain *sink.Chain, stored int64) (sink.Tail, error) {
-	if err := a.rows.skipTo(a.load.Skipped); err != nil {
-		return sink.Tail{}, err
-	}
-	a.rows.rescued = 0
-	if err := a.rows.skipTo(a.load.Skipped + stored); err != nil {
-		return sink.Tail{}, err
-	}
-	for published := (*arrow.Schema)(nil); ; {
-		batch, err := a.rows.rest()
-		last := errors.Is(err, io.EOF) || err == nil && a.rows.parser.Done()
-		if err != nil && !last {
-			return sink.Tail{}, err
-		}
-		// Evidence can change without the Arrow schema, so the end is checked too.
-		if last || batch.Schema() != published {
-			if err := a.shareSchema(ctx); err != nil {
-				return sink.Tail{}, err
-			}
-			published = batch.Schema()
-		}
-		if last {
-			return chain.End(ctx, batch, wire.EndOK, a.summary())
-		}
-		if err := chain.Append(ctx, batch); err != nil {
-			return sink.Tail{}, err
-		}
-	}
-}
-
-func (a *attempt) summary() wire.Report {
-	if a.rows == nil {
-		return wire.Report{}
-	}
-	return wire.Report{Rescued: a.rows.rescued, Notices: a.rows.parser.Report().Notices}
+// eventTaken reports whether an attempt after the given one serves an event. All are after one that is not listed.
+func eventTaken(attempts []ledger.Attempt, id, event string) bool {
+	own := slices.IndexFunc(attempts, func(a ledger.Attempt) bool { return a.ID == id })
+	return slices.ContainsFunc(attempts[own+1:], func(a ledger.Attempt) bool { return a.Event == event })
 }

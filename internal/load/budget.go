@@ -44,17 +44,25 @@ func newBudget(bytes int64) *budget {
 	return &budget{all: newShare(bytes), backfill: newShare(bytes * 3 / 4)}
 }
 
+// demand is what an object takes when it is one of so many loads on so many cores.
+func demand(size int64, loads, cores int) (threads int, bytes int64) {
+	threads = 1
+	if size >= threadedSize {
+		threads = min(max(cores/loads, 1), mostThreads)
+	}
+	bySize := leastCost + growth*min(size, threadCost)
+	return threads, min(bySize, threadCost*int64(threads))
+}
+
 // admit waits for room for an object. A load that must run alone takes all the room there is.
 func (b *budget) admit(ctx context.Context, size int64, alone, backfill bool) (threads int, release func(), err error) {
-	threads = 1
-	if others := int(b.running.Add(1)); size >= threadedSize {
-		threads = min(max(runtime.GOMAXPROCS(0)/others, 1), mostThreads)
-	}
-	cost := min(leastCost+growth*min(size, threadCost), threadCost*int64(threads))
+	loads := int(b.running.Add(1))
+	held := []func(){func() { b.running.Add(-1) }}
+	threads, cost := demand(size, loads, runtime.GOMAXPROCS(0))
 	if alone {
 		cost = b.all.bytes
 	}
-	shares, held := []share{b.all}, []func(){func() { b.running.Add(-1) }}
+	shares := []share{b.all}
 	if backfill {
 		shares = []share{b.backfill, b.all}
 	}

@@ -17,6 +17,12 @@ import (
 
 var errDiffers = errors.New("the file does not start with the rows that were published")
 
+// mayHaveGrown reports whether it is still to be found out if a load only adds rows to the one before.
+func (p policy) mayHaveGrown(load ledger.Load) bool {
+	overwrites := load.Follows.Generation > 0 && !p.keepsVersions
+	return overwrites && !load.Replayed && !load.Settled
+}
+
 // planGrowth finds whether the file has only grown, by comparing its first
 // rows with those in the stream. That works for every format and costs a first
 // load nothing. It leaves the file at the first row to publish.
@@ -24,7 +30,8 @@ func (a *attempt) planGrowth(ctx context.Context, plan *ledger.Plan) error {
 	err := a.matchPublished(ctx)
 	switch {
 	case err == nil:
-		plan.Continues, plan.Skipped = true, a.rows.taken
+		plan.Continues = true
+		plan.Skipped = a.rows.taken
 		return nil
 	case !errors.Is(err, errDiffers):
 		return err
@@ -34,17 +41,30 @@ func (a *attempt) planGrowth(ctx context.Context, plan *ledger.Plan) error {
 	return a.reopen(ctx)
 }
 
-func (a *attempt) matchPublished(ctx context.Context) error {
-	var earlier []ledger.Load
-	for load := (ledger.Load{Follows: a.load.Follows, Plan: ledger.Plan{Continues: true}}); load.Continues; {
-		var err error
-		if load, err = a.ledger.Earlier(ctx, a.object, load.Follows.Generation); err != nil {
-			return err
+// continued returns the loads that hold the file's published rows, latest first.
+func (a *attempt) continued(ctx context.Context) ([]ledger.Load, error) {
+	var loads []ledger.Load
+	follows := a.load.Follows
+	for {
+		load, err := a.ledger.Earlier(ctx, a.object, follows.Generation)
+		if err != nil {
+			return nil, err
 		}
 		if load.Generation == 0 {
-			return errDiffers
+			return nil, errDiffers
 		}
-		earlier = append(earlier, load)
+		loads = append(loads, load)
+		if !load.Continues {
+			return loads, nil
+		}
+		follows = load.Follows
+	}
+}
+
+func (a *attempt) matchPublished(ctx context.Context) error {
+	earlier, err := a.continued(ctx)
+	if err != nil {
+		return err
 	}
 	for _, load := range slices.Backward(earlier) {
 		for published, err := range a.stored.Batches(ctx, load) {
@@ -68,7 +88,8 @@ func (a *attempt) matchBatch(published arrow.Record) error {
 		fresh, err := a.rows.take(published.NumRows() - from)
 		if errors.Is(err, io.EOF) {
 			return errDiffers
-		} else if err != nil {
+		}
+		if err != nil {
 			return err
 		}
 		common, err := a.commonSchema(published, fresh)
@@ -98,8 +119,13 @@ func (a *attempt) commonSchema(published, fresh arrow.Record) (schema.Schema, er
 func sameRows(a, b arrow.Record, common schema.Schema) bool {
 	a, errA := conform.Record(a, common)
 	b, errB := conform.Record(b, common)
-	return errA == nil && errB == nil && slices.EqualFunc(a.Columns(), b.Columns(), func(x, y arrow.Array) bool {
-		// The others are for NaN, which does not equal itself. ApproxEqual alone overlooks trailing NULs in text.
-		return array.Equal(x, y) || array.ApproxEqual(x, y, array.WithNaNsEqual(true), array.WithAbsTolerance(0)) && x.String() == y.String()
-	})
+	return errA == nil && errB == nil && slices.EqualFunc(a.Columns(), b.Columns(), sameValues)
+}
+
+func sameValues(x, y arrow.Array) bool {
+	if array.Equal(x, y) {
+		return true
+	}
+	// NaN does not equal itself. ApproxEqual alone overlooks trailing NULs in text.
+	return array.ApproxEqual(x, y, array.WithNaNsEqual(true), array.WithAbsTolerance(0)) && x.String() == y.String()
 }

@@ -14,9 +14,7 @@ import (
 	"log/slog"
 	"os"
 	"strconv"
-	"time"
 
-	"arrowfeed/feed/wire"
 	"arrowfeed/internal/config"
 	"arrowfeed/internal/consumer/event"
 	"arrowfeed/internal/jet"
@@ -28,41 +26,6 @@ import (
 	"arrowfeed/internal/sink"
 	"arrowfeed/internal/sink/stored"
 )
-
-// Delivery is one delivery of an event.
-type Delivery struct {
-	// Event is the same for every delivery of an event.
-	Event     string
-	Body      []byte
-	Published time.Time
-	Count     int
-	// Backfill marks an event from the backfill stream. Only those may force a file to be loaded again.
-	Backfill bool
-}
-
-// Outcome is what became of a delivery. Of an event's objects, the greatest outcome counts.
-type Outcome int
-
-// The outcomes. Those up to DeadLettered settle the event.
-const (
-	Ignored Outcome = iota
-	Duplicate
-	Loaded
-	DeadLettered
-	Deferred   // to be delivered again after a delay
-	HandedBack // the worker is stopping
-	Fenced     // the event is with another worker, and must be left alone
-)
-
-func (o Outcome) String() string {
-	return [...]string{"ignored", "duplicate", "loaded", "dead_lettered", "deferred", "handed_back", "fenced"}[o]
-}
-
-// Result says how to settle a delivery.
-type Result struct {
-	Outcome Outcome
-	Delay   time.Duration // with Deferred
-}
 
 // Loader runs loads. It is safe for concurrent use.
 type Loader struct {
@@ -81,9 +44,9 @@ type Loader struct {
 
 type feed struct {
 	config.Feed
-	settings string
-	metrics  metrics.Feed
-	history  *ledger.History
+	policy  policy
+	metrics metrics.Feed
+	history *ledger.History
 }
 
 // Fingerprint identifies what shapes a feed's rows, apart from its schema.
@@ -109,7 +72,12 @@ func New(ctx context.Context, cfg config.Config, client jet.Client, store *objec
 		feeds:  map[string]*feed{},
 	}
 	for _, f := range cfg.Feeds {
-		l.feeds[f.Name] = &feed{f, Fingerprint(f), m.Feed(f.Name), l.ledger.History(f.Name)}
+		l.feeds[f.Name] = &feed{
+			Feed:    f,
+			policy:  policy{keepsVersions: f.KeepsVersions(), settings: Fingerprint(f), ackWait: cfg.Events.AckWait, retryFor: cfg.Events.RetryFor},
+			metrics: m.Feed(f.Name),
+			history: l.ledger.History(f.Name),
+		}
 	}
 	m.DeadLetters(deadletter.Unrouted)
 	return l, nil
@@ -120,8 +88,8 @@ func (l *Loader) Handle(ctx context.Context, d Delivery) Result {
 	objects, malformed := event.Parse(d.Body)
 	var all Result
 	for _, named := range objects {
-		one := l.handleObject(ctx, d, named)
-		if all = (Result{max(all.Outcome, one.Outcome), max(all.Delay, one.Delay)}); all.Outcome > Deferred {
+		all = all.and(l.handleObject(ctx, d, named))
+		if all.Outcome > Deferred {
 			return all
 		}
 	}
@@ -143,8 +111,13 @@ func (l *Loader) handleObject(ctx context.Context, d Delivery, named event.Objec
 	if err != nil {
 		return l.unrouted(ctx, d, named, err)
 	}
-	j := &job{Loader: l, feed: l.feeds[route.Name], delivery: d, named: named,
-		object: ledger.Object{Feed: route.Name, Bucket: named.Bucket, Key: named.Key}}
+	feed := l.feeds[route.Name]
+	j := &job{
+		Loader:  l,
+		request: request{policy: feed.policy, delivery: d, named: named},
+		feed:    feed,
+		object:  ledger.Object{Feed: route.Name, Bucket: named.Bucket, Key: named.Key},
+	}
 	err = j.run(ctx)
 	return l.result(ctx, d, j.object.Source(), j.outcome, err)
 }
@@ -164,56 +137,19 @@ func (l *Loader) trueKey(ctx context.Context, named event.Object) string {
 	return named.DecodedKey
 }
 
-func (l *Loader) unrouted(ctx context.Context, d Delivery, named event.Object, cause error) Result {
-	letter := deadletter.Letter{Feed: deadletter.Unrouted, Object: named, Reason: cause.Error()}
-	return l.result(ctx, d, "", DeadLettered, l.send(ctx, d, letter))
-}
-
-// send stores a dead letter. Unless it has an ID, it gets one from its event and object.
-func (l *Loader) send(ctx context.Context, d Delivery, letter deadletter.Letter) error {
-	if letter.Object.Replay = nil; letter.Object.Key != "" {
-		letter.Source = wire.Source(letter.Object.Bucket, letter.Object.Key)
-	}
-	if letter.ID == "" {
-		letter.ID = ledger.Digest(d.Event, d.Published.UTC().String(), letter.Source, letter.Object.Version)
-	}
-	if err := l.dead.Send(ctx, letter, d.Body); err != nil {
-		return err
-	}
-	l.metrics.DeadLetters(letter.Feed).Inc()
-	l.log.Warn("dead letter", "feed", letter.Feed, "source", letter.Source, "event", d.Event, "reason", letter.Reason)
-	return nil
-}
-
-// deferral asks for the event to come back later, without holding a slot meanwhile.
-type deferral struct {
-	cause error
-	delay time.Duration
-}
-
-func (d deferral) Error() string { return d.cause.Error() }
-
-// result is the one place where errors are sorted into ways of settling an event.
+// result settles an object's part of a delivery, and logs why it is not done.
 func (l *Loader) result(ctx context.Context, d Delivery, source string, done Outcome, err error) Result {
-	later, deferred := errors.AsType[deferral](err)
-	switch {
-	case err == nil:
-		return Result{Outcome: done}
-	case errors.Is(err, errFenced):
+	result := settlement(d, done, err, ctx.Err() != nil)
+	switch result.Outcome {
+	case Fenced:
 		l.log.Info("another worker has taken the event", "source", source, "event", d.Event)
-		return Result{Outcome: Fenced}
-	case ctx.Err() != nil:
-		return Result{Outcome: HandedBack}
-	case !deferred:
-		later.delay = backOff(d, time.Second, time.Minute)
-		l.log.Error("cannot load; will try again", "source", source, "event", d.Event, "in", later.delay.String(), "error", err)
-	case !errors.Is(later.cause, errBusy):
-		l.log.Warn("cannot read; will try again", "source", source, "event", d.Event, "in", later.delay.String(), "error", err)
+	case Deferred:
+		line := []any{"source", source, "event", d.Event, "in", result.Delay.String(), "error", err}
+		if later, deferred := errors.AsType[deferral](err); !deferred {
+			l.log.Error("cannot load; will try again", line...)
+		} else if !errors.Is(later.cause, errBusy) {
+			l.log.Warn("cannot read; will try again", line...)
+		}
 	}
-	return Result{Deferred, later.delay}
-}
-
-// backOff doubles a delay with each delivery.
-func backOff(d Delivery, first, longest time.Duration) time.Duration {
-	return min(first<<min(d.Count-1, 16), longest)
+	return result
 }

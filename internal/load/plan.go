@@ -26,7 +26,7 @@ func (a *attempt) prepare(ctx context.Context) error {
 	if err := a.chooseSchema(ctx, &plan); err != nil {
 		return err
 	}
-	if !plan.Settled && a.load.Follows.Generation > 0 && !a.load.Replayed && !a.feed.KeepsVersions() {
+	if a.mayHaveGrown(a.load) {
 		if err := a.planGrowth(ctx, &plan); err != nil {
 			return err
 		}

@@ -26,17 +26,22 @@ type rows struct {
 func (r *rows) take(most int64) (arrow.Record, error) {
 	for r.batch == nil || r.used == r.batch.NumRows() {
 		batch, err := r.parser.Next()
-		if r.batch, r.used = batch, 0; err != nil {
+		r.used = 0
+		if err != nil {
 			r.batch = nil
 			return nil, err
 		}
+		r.batch = batch
 	}
-	run, count := r.batch, min(most, r.batch.NumRows()-r.used)
+	run := r.batch
+	count := min(most, run.NumRows()-r.used)
 	if count < run.NumRows() {
 		run = run.NewSlice(r.used, r.used+count)
 	}
-	r.used, r.taken = r.used+count, r.taken+count
-	r.rescued += count - int64(run.Column(int(run.NumCols())-1).NullN())
+	r.used += count
+	r.taken += count
+	rescued := run.Column(int(run.NumCols()) - 1)
+	r.rescued += count - int64(rescued.NullN())
 	return run, nil
 }
 
@@ -57,9 +62,11 @@ func (r *rows) columns() schema.Schema {
 
 func (r *rows) skipTo(row int64) error {
 	for r.taken < row {
-		if _, err := r.take(row - r.taken); errors.Is(err, io.EOF) {
+		_, err := r.take(row - r.taken)
+		if errors.Is(err, io.EOF) {
 			return &report.Error{Cause: "the file has fewer rows than were published from the same ETag", Cure: "check the store, and replay the file"}
-		} else if err != nil {
+		}
+		if err != nil {
 			return err
 		}
 	}

@@ -34,7 +34,9 @@ func (p *probes) ready(ctx context.Context) error {
 		return errors.New("stopping")
 	default:
 	}
-	switch conn, tasks := p.conn.Load(), p.waiter.Waiting(); {
+	conn := p.conn.Load()
+	tasks := p.waiter.Waiting()
+	switch {
 	case len(tasks) > 0:
 		return errors.New("waiting to " + strings.Join(tasks, ", and to "))
 	case conn == nil:

@@ -5,12 +5,9 @@ import (
 	"context"
 	"log/slog"
 	"math"
-	"os"
-	"runtime/debug"
 	"sync"
 	"time"
 
-	"github.com/KimMachineGun/automemlimit/memlimit"
 	"github.com/nats-io/nats.go/jetstream"
 	"github.com/prometheus/client_golang/prometheus"
 
@@ -35,7 +32,8 @@ func Run(ctx context.Context, cfg config.Config, log *slog.Logger) error {
 }
 
 func run(ctx context.Context, cfg config.Config, log *slog.Logger) error {
-	waiter, measured := &retry.Waiter{Log: log}, metrics.New()
+	waiter := &retry.Waiter{Log: log}
+	measured := metrics.New()
 	measured.Gauge("outages", "Kinds of request that are being retried because a service is down or full.", nil,
 		func() float64 { return float64(len(waiter.Waiting())) })
 	store, err := object.NewStore(ctx, cfg.S3, waiter, cfg.Memory.ForReadAhead())
@@ -68,29 +66,17 @@ func run(ctx context.Context, cfg config.Config, log *slog.Logger) error {
 	var background sync.WaitGroup
 	defer background.Wait()
 	if cfg.Output.KeepReplaced > 0 {
-		background.Go(func() { sweep(ctx, client, cfg.Output, log) })
+		background.Go(func() { load.Sweep(ctx, client, cfg.Output, log) })
 	}
 	probes.conn.Store(client.JS.Conn())
 	log.Info("ready", "events", cfg.Events.Subject, "output", cfg.Output.Prefix+".>", "concurrency", cfg.Concurrency, "memory", int64(cfg.Memory.Size))
-	defer context.AfterFunc(ctx, func() { log.Info("stopping", "grace", cfg.ShutdownGrace.String()) })()
-	(&consumer.Consumer{
+	forget := context.AfterFunc(ctx, func() { log.Info("stopping", "grace", cfg.ShutdownGrace.String()) })
+	defer forget()
+	events := consumer.Consumer{
 		Client: client, Sources: sources, Slots: cfg.Concurrency, Grace: cfg.ShutdownGrace, Handle: loader.Handle, Outcomes: measured.Events,
-	}).Run(ctx)
+	}
+	events.Run(ctx)
 	return nil
-}
-
-// FitMemory lowers the budget to the container's limit, and sets the process's collector to work within it.
-func FitMemory(memory config.Memory) config.Memory {
-	if limit, err := memlimit.FromCgroup(); err == nil && limit < uint64(memory.Size) {
-		memory.Size = config.Size(limit)
-	}
-	if os.Getenv("GOMEMLIMIT") == "" {
-		debug.SetMemoryLimit(memory.ForHeap())
-	}
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(800) // the live heap is small, and the limit bounds the rest
-	}
-	return memory
 }
 
 func exportBacklog(measured *metrics.Metrics, js jetstream.JetStream, queue string, source jetstream.Consumer) {

@@ -52,10 +52,13 @@ type Box struct {
 func (b Box) Send(ctx context.Context, letter Letter, body []byte) error {
 	// JSON escapes can make text six times as long.
 	room := int(b.Client.JS.Conn().MaxPayload() / 16)
-	letter.Format, letter.Time, letter.Event = formatVersion, time.Now().UTC(), body
+	letter.Format = formatVersion
+	letter.Time = time.Now().UTC()
 	letter.Reason = letter.Reason[:min(len(letter.Reason), room)]
+	letter.Event = body
+	letter.EventClipped = len(body) > room
 	var err error
-	if letter.EventClipped = len(body) > room; letter.EventClipped || !json.Valid(body) {
+	if letter.EventClipped || !json.Valid(body) {
 		if letter.Event, err = json.Marshal(string(body[:min(len(body), room)])); err != nil {
 			return err
 		}

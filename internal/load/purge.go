@@ -1,4 +1,4 @@
-package service
+package load
 
 import (
 	"context"
@@ -8,16 +8,15 @@ import (
 
 	"github.com/nats-io/nats.go/jetstream"
 
-	"arrowfeed/feed/wire"
 	"arrowfeed/internal/config"
 	"arrowfeed/internal/jet"
 	"arrowfeed/internal/ledger"
 	"arrowfeed/internal/retry"
 )
 
-// sweep purges loads that failed or were replaced more than output.keep_replaced ago.
+// Sweep purges loads that failed or were replaced more than output.keep_replaced ago.
 // Every worker does so; purging twice does no harm.
-func sweep(ctx context.Context, client jet.Client, cfg config.Output, log *slog.Logger) {
+func Sweep(ctx context.Context, client jet.Client, cfg config.Output, log *slog.Logger) {
 	// A patience of its own keeps a failing sweep from making the worker unready.
 	client.Waiter = retry.Brief()
 	every := min(max(cfg.KeepReplaced/4, time.Second), time.Hour)
@@ -39,12 +38,15 @@ func sweepOnce(ctx context.Context, client jet.Client, cfg config.Output, log *s
 		return err
 	}
 	for _, loads := range index.Objects {
-		for _, load := range outdated(loads, time.Now().Add(-cfg.KeepReplaced)) {
+		for _, load := range loads.Outdated(time.Now().Add(-cfg.KeepReplaced)) {
 			err := client.Do(ctx, "purge a load", func(ctx context.Context) error {
 				return stream.Purge(ctx, jetstream.WithPurgeSubject(load.Subject))
 			})
 			if err == nil {
-				_, err = records.Amend(ctx, load, func(l *ledger.Load) bool { l.Purged = true; return true })
+				_, err = records.Amend(ctx, load, func(l *ledger.Load) bool {
+					l.Purged = true
+					return true
+				})
 			}
 			if err != nil && !errors.Is(err, jet.ErrConflict) {
 				return err
@@ -53,18 +55,4 @@ func sweepOnce(ctx context.Context, client jet.Client, cfg config.Output, log *s
 		}
 	}
 	return nil
-}
-
-func outdated(loads ledger.Loads, before time.Time) (due ledger.Loads) {
-	replacements := loads.Replacements()
-	for _, load := range loads {
-		ended := replacements[load.Generation]
-		if load.State == wire.EndFailed {
-			ended = &load
-		}
-		if ended != nil && !load.Purged && ended.Finished.Before(before) {
-			due = append(due, load)
-		}
-	}
-	return due
 }

@@ -1,0 +1,191 @@
+package load
+
+import (
+	"reflect"
+	"strings"
+	"testing"
+	"time"
+
+	"arrowfeed/feed/wire"
+	"arrowfeed/internal/consumer/event"
+	"arrowfeed/internal/ledger"
+	"arrowfeed/internal/object"
+)
+
+var (
+	now     = time.Date(2026, 6, 1, 12, 0, 0, 0, time.UTC)
+	longAgo = now.Add(-time.Hour)
+	first   = ledger.Predecessor{Generation: 1, ID: "first"}
+)
+
+// A fact changes the plainest situation: a first delivery for a new key, which holds the content "a".
+type fact func(*situation)
+
+func given(facts []fact) situation {
+	s := situation{now: now}
+	s.policy = policy{settings: "today", ackWait: 30 * time.Second, retryFor: 15 * time.Minute}
+	s.delivery = Delivery{Event: "ours", Count: 1, Published: now}
+	s.held.ETag = "a"
+	for _, apply := range facts {
+		apply(&s)
+	}
+	return s
+}
+
+// ended and running make a first load of some content.
+func ended(state, etag, version string) ledger.Load {
+	return ledger.Load{
+		ID: first.ID, Generation: first.Generation, State: state, Started: longAgo, Settings: "today",
+		Content: ledger.Content{ETag: etag, Version: version},
+	}
+}
+
+func running(etag string) fact {
+	return func(s *situation) {
+		s.last = ended(ledger.Running, etag, "")
+		s.last.Attempts = []ledger.Attempt{{Event: "ours", Started: longAgo}}
+	}
+}
+
+func loaded(etag, version string) fact {
+	return func(s *situation) { s.last = ended(wire.EndOK, etag, version) }
+}
+
+func failed(etag string) fact {
+	return func(s *situation) { s.last = ended(wire.EndFailed, etag, "") }
+}
+
+// loadedBefore is a load that only a recall finds.
+func loadedBefore(etag, version string) fact {
+	return func(s *situation) {
+		if content, needed := s.toRecall(); needed && content == (ledger.Content{ETag: etag, Version: version}) {
+			s.recalled = ended(wire.EndOK, etag, version)
+		}
+	}
+}
+
+func holds(etag, version string) fact {
+	return func(s *situation) { s.held.Ref = object.Ref{ETag: etag, Version: version} }
+}
+
+func names(etag, version string) fact {
+	return func(s *situation) { s.named = event.Object{ETag: etag, Version: version} }
+}
+
+func replayAfter(generation int) fact {
+	return func(s *situation) { s.named.Replay = &event.Replay{After: generation} }
+}
+
+func delivered(count int, published time.Time) fact {
+	return func(s *situation) { s.delivery = Delivery{Event: "ours", Count: count, Published: published} }
+}
+
+func deaths(count int) fact { return func(s *situation) { s.last.Deaths = count } }
+
+func keep(s *situation)        { s.keepsVersions = true }
+func denied(s *situation)      { s.refusal = object.ErrRefused }
+func gone(s *situation)        { s.refusal = object.ErrNotFound }
+func unread(s *situation)      { s.last.Unread = true }
+func replayed(s *situation)    { s.last.Replayed = true }
+func young(s *situation)       { s.last.Started = now }
+func newSettings(s *situation) { s.settings = "tomorrow" }
+func progressed(s *situation)  { s.tail.Sequence = 7 }
+func publishing(s *situation)  { s.tail.Time = now }
+func endStored(s *situation)   { s.tail.End = wire.EndOK }
+func otherEvent(s *situation)  { s.last.Attempts[0].Event = "theirs" }
+func justClaimed(s *situation) { s.last.Attempts[0].Started = now }
+func ownerLeft(s *situation)   { s.last.Attempts[0].Left = "handed back" }
+func ownerWaited(s *situation) { s.last.Attempts[0].Waited = true }
+
+func TestDecide(t *testing.T) {
+	var (
+		nothing   = action{step: doNothing}
+		wait      = action{step: doWait, delay: 100 * time.Millisecond}
+		startNew  = action{step: doStart}
+		startNext = action{step: doStart, load: ledger.Load{Follows: first}}
+		supersede = action{step: doAbort, reason: wire.Superseded, unread: true, again: true}
+		giveUp    = action{step: doGiveUp, reason: object.ErrNotFound.Error()}
+		missedB   = &ledger.Content{ETag: "b"}
+		exhausted = delivered(9, longAgo)
+	)
+	resume := func(deaths int) action { return action{step: doResume, load: ledger.Load{Deaths: deaths}} }
+	tests := []struct {
+		name  string
+		facts []fact
+		want  action
+	}{
+		{"a new key is loaded", nil, startNew},
+		{"loaded content is a duplicate", []fact{loaded("a", "")}, nothing},
+		{"new settings alone load nothing", []fact{loaded("a", ""), newSettings}, nothing},
+		{"new content follows the last load", []fact{loaded("b", "")}, startNext},
+		{"a new version of the same bytes is a duplicate", []fact{loaded("a", "1"), holds("a", "2")}, nothing},
+		{"the event's ETag is only a hint", []fact{loaded("a", ""), names("b", "")}, nothing},
+		{"a bad file is not tried again", []fact{failed("a")}, nothing},
+		{"a file that was never read is tried again", []fact{failed("a"), unread}, startNew},
+		{"a failed load is not followed", []fact{failed("b")}, startNew},
+
+		{"a replay loads the same content", []fact{loaded("a", ""), replayAfter(1)}, action{step: doStart, load: ledger.Load{Follows: first, Replayed: true}}},
+		{"a replay is done once", []fact{loaded("a", ""), replayAfter(0)}, nothing},
+		{"an unread replay stays a replay", []fact{failed("a"), unread, replayed}, action{step: doStart, load: ledger.Load{Replayed: true}}},
+		{"new content after a replay is none", []fact{loaded("b", ""), replayed}, startNext},
+		{"a replay finishes a running load first", []fact{running("a"), replayAfter(1)}, action{step: doResume, load: ledger.Load{Deaths: 1}, again: true}},
+
+		{"keep: new content replaces nothing", []fact{keep, loaded("b", "")}, startNew},
+		{"keep: a new version of the same bytes is data", []fact{keep, loaded("a", "1"), holds("a", "2")}, startNew},
+		{"keep: an earlier version is a duplicate", []fact{keep, loaded("b", "2"), holds("a", "1"), loadedBefore("a", "1")}, nothing},
+		{"keep: without versions, content that returns is data", []fact{keep, loaded("b", ""), loadedBefore("a", "")}, startNew},
+		{"keep: overwritten content is reported", []fact{keep, names("b", "")}, action{step: doStart, missed: missedB}},
+		{"keep: it is reported though the key is loaded", []fact{keep, loaded("a", ""), names("b", "")}, action{step: doNothing, missed: missedB}},
+		{"keep: it is not reported if it was read", []fact{keep, loaded("a", ""), names("b", ""), loadedBefore("b", "")}, nothing},
+		{"keep: a half-read overwrite is reported", []fact{keep, running("b")}, action{step: doAbort, reason: wire.Superseded, unread: true, again: true, missed: missedB}},
+		{"keep: another's load of old content may finish", []fact{keep, running("b"), otherEvent, publishing}, wait},
+
+		{"a stored end is recorded", []fact{running("a"), endStored}, action{step: doRecord, again: true}},
+		{"a fresh claim is left alone", []fact{running("a"), otherEvent, justClaimed}, wait},
+		{"a load that publishes is left alone", []fact{running("a"), otherEvent, publishing}, wait},
+		{"a silent load is taken over", []fact{running("a"), otherEvent}, resume(1)},
+		{"a load that was handed back is taken at once", []fact{running("a"), otherEvent, publishing, ownerLeft}, resume(0)},
+		{"a redelivery takes its own load at once", []fact{running("a"), justClaimed}, resume(1)},
+		{"an outage excuses a death", []fact{running("a"), ownerWaited}, resume(0)},
+		{"progress clears the deaths", []fact{running("a"), deaths(5), progressed}, action{step: doResume, load: ledger.Load{Progress: 7}}},
+		{"the second death changes nothing", []fact{running("a"), deaths(1)}, resume(2)},
+		{"the third death isolates a file", []fact{running("a"), deaths(2)}, action{step: doResume, load: ledger.Load{Deaths: 3}, alone: true}},
+		{"the sixth death condemns it", []fact{running("a"), deaths(5)}, action{step: doAbort, load: ledger.Load{Deaths: 6}, reason: "workers died 6 times"}},
+		{"an overwrite supersedes a long load", []fact{running("b"), otherEvent, publishing}, supersede},
+		{"an overwrite waits for a young load", []fact{running("b"), otherEvent, publishing, young}, wait},
+		{"new settings supersede an abandoned load", []fact{running("a"), newSettings}, supersede},
+
+		{"a refusal is retried", []fact{denied}, action{step: doRetry, delay: time.Second}},
+		{"retries slow down", []fact{denied, delivered(4, now)}, action{step: doRetry, delay: 8 * time.Second}},
+		{"an old event gets its retries too", []fact{denied, exhausted}, action{step: doRetry, delay: time.Minute}},
+		{"retries end", []fact{denied, delivered(30, longAgo)}, action{step: doGiveUp, reason: object.ErrRefused.Error()}},
+		{"a missing object is given up sooner", []fact{gone, exhausted}, giveUp},
+		{"a removed object that was loaded is a duplicate", []fact{loaded("a", ""), names("a", ""), gone}, nothing},
+		{"so is one whose event came before its load", []fact{loaded("a", ""), young, gone, exhausted}, nothing},
+		{"a removed overwrite is a dead letter", []fact{loaded("a", ""), names("b", ""), gone, exhausted}, giveUp},
+		{"a removed object cannot be replayed", []fact{loaded("a", ""), names("a", ""), replayAfter(1), gone, exhausted}, giveUp},
+		{"a refusal leaves another's load alone", []fact{running("a"), otherEvent, publishing, gone, exhausted}, action{step: doWait, delay: 5 * time.Second}},
+		{"a refusal ends an abandoned load", []fact{running("a"), gone, exhausted}, action{step: doAbort, reason: giveUp.reason, unread: true}},
+		{"keep: but not that of another version", []fact{keep, running("a"), names("b", "2"), gone, exhausted}, giveUp},
+		{"keep: a removed version that was loaded is a duplicate", []fact{keep, loaded("b", "2"), names("a", "1"), gone, loadedBefore("a", "1")}, nothing},
+	}
+	for _, tt := range tests {
+		t.Run(tt.name, func(t *testing.T) {
+			s := given(tt.facts)
+			got := decide(s)
+			// A row gives only the start of a reason, and only the counters of a load that is in the ledger already.
+			want := tt.want
+			if want.reason != "" && strings.HasPrefix(got.reason, want.reason) {
+				want.reason = got.reason
+			}
+			if want.step == doAbort || want.step == doResume {
+				want.load = s.last
+				want.load.Deaths = tt.want.load.Deaths
+				want.load.Progress = tt.want.load.Progress
+			}
+			if !reflect.DeepEqual(got, want) {
+				t.Errorf("got  %+v\nwant %+v", got, want)
+			}
+		})
+	}
+}

@@ -1,0 +1,54 @@
+package load
+
+import (
+	"context"
+
+	"arrowfeed/feed/wire"
+	"arrowfeed/internal/consumer/event"
+	"arrowfeed/internal/ledger"
+	"arrowfeed/internal/ledger/deadletter"
+)
+
+func (l *Loader) unrouted(ctx context.Context, d Delivery, named event.Object, cause error) Result {
+	letter := deadletter.Letter{Feed: deadletter.Unrouted, Object: named, Reason: cause.Error()}
+	return l.result(ctx, d, "", DeadLettered, l.send(ctx, d, letter))
+}
+
+// send stores a dead letter. Unless it has an ID, it gets one from its event and object.
+func (l *Loader) send(ctx context.Context, d Delivery, letter deadletter.Letter) error {
+	letter.Object.Replay = nil
+	if letter.Object.Key != "" {
+		letter.Source = wire.Source(letter.Object.Bucket, letter.Object.Key)
+	}
+	if letter.ID == "" {
+		letter.ID = ledger.Digest(d.Event, d.Published.UTC().String(), letter.Source, letter.Object.Version)
+	}
+	if err := l.dead.Send(ctx, letter, d.Body); err != nil {
+		return err
+	}
+	l.metrics.DeadLetters(letter.Feed).Inc()
+	l.log.Warn("dead letter", "feed", letter.Feed, "source", letter.Source, "event", d.Event, "reason", letter.Reason)
+	return nil
+}
+
+func (j *job) reportMissed(ctx context.Context, etag string) error {
+	j.outcome = DeadLettered
+	return j.send(ctx, j.delivery, deadletter.Letter{
+		ID:     ledger.Digest(j.feed.Name, j.object.Source(), etag),
+		Feed:   j.feed.Name,
+		Object: event.Object{Bucket: j.object.Bucket, Key: j.object.Key, ETag: etag},
+		Reason: "this version was overwritten before it could be read; have it sent again, and turn on versioning for the bucket",
+	})
+}
+
+func (j *job) reportRefused(ctx context.Context, reason string) error {
+	j.outcome = DeadLettered
+	return j.send(ctx, j.delivery, deadletter.Letter{Feed: j.feed.Name, Object: j.named, Reason: reason})
+}
+
+func (j *job) reportFailed(ctx context.Context, load ledger.Load, reason string) error {
+	return j.send(ctx, j.delivery, deadletter.Letter{
+		ID: load.ID, Feed: load.Feed, Load: load.ID, Generation: load.Generation, Reason: reason,
+		Object: event.Object{Bucket: load.Bucket, Key: load.Key, ETag: load.ETag, Version: load.Version},
+	})
+}

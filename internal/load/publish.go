@@ -1,0 +1,95 @@
+package load
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"runtime/debug"
+	"time"
+
+	"github.com/apache/arrow/go/v17/arrow"
+
+	"arrowfeed/feed/wire"
+	"arrowfeed/internal/ledger"
+	"arrowfeed/internal/parse/report"
+	"arrowfeed/internal/sink"
+)
+
+func (j *job) chain(load ledger.Load, attempt string, after sink.Tail) *sink.Chain {
+	return j.output.Chain(sink.Link{
+		Subject: load.Subject, Load: load.Headers(), Attempt: attempt, After: after,
+		Stored: func(rows int64, took time.Duration) {
+			j.feed.metrics.Rows.Add(float64(rows))
+			j.feed.metrics.PublishSeconds.Observe(took.Seconds())
+		},
+	})
+}
+
+// publish stores the load's remaining rows and its end message. A bad file is not an error: it ends failed.
+func (a *attempt) publish(ctx context.Context, tail sink.Tail) (sink.Tail, error) {
+	err := a.guarded(func() error { return a.prepare(ctx) })
+	chain := a.chain(a.load, a.id, tail)
+	var end sink.Tail
+	if err == nil {
+		err = a.guarded(func() (err error) {
+			end, err = a.pump(ctx, chain, tail.Stored())
+			return err
+		})
+	}
+	if reason, bad := faultOfFile(err); bad {
+		summary := a.summary()
+		summary.Reason = reason
+		return chain.End(ctx, nil, wire.EndFailed, summary)
+	}
+	return end, errors.Join(err, chain.Wait())
+}
+
+// guarded makes a panic the failure of one file, not of every file that the worker has open.
+func (a *attempt) guarded(step func() error) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			a.log.Error("panic while loading", "source", a.object.Source(), "panic", cause, "stack", string(debug.Stack()))
+			err = &report.Error{Cause: fmt.Sprintf("arrowfeed crashed on this file: %v", cause), Cure: "report this as a bug, and replay the file once it is fixed"}
+		}
+	}()
+	return step()
+}
+
+func (a *attempt) pump(ctx context.Context, chain *sink.Chain, stored int64) (sink.Tail, error) {
+	if err := a.rows.skipTo(a.load.Skipped); err != nil {
+		return sink.Tail{}, err
+	}
+	a.rows.rescued = 0
+	if err := a.rows.skipTo(a.load.Skipped + stored); err != nil {
+		return sink.Tail{}, err
+	}
+	var published *arrow.Schema
+	for {
+		batch, err := a.rows.rest()
+		last := errors.Is(err, io.EOF) || err == nil && a.rows.parser.Done()
+		if err != nil && !last {
+			return sink.Tail{}, err
+		}
+		// Evidence can change without the Arrow schema, so the end is checked too.
+		if last || batch.Schema() != published {
+			if err := a.shareSchema(ctx); err != nil {
+				return sink.Tail{}, err
+			}
+			published = batch.Schema()
+		}
+		if last {
+			return chain.End(ctx, batch, wire.EndOK, a.summary())
+		}
+		if err := chain.Append(ctx, batch); err != nil {
+			return sink.Tail{}, err
+		}
+	}
+}
+
+func (a *attempt) summary() wire.Report {
+	if a.rows == nil {
+		return wire.Report{}
+	}
+	return wire.Report{Rescued: a.rows.rescued, Notices: a.rows.parser.Report().Notices}
+}
