@@ -41,14 +41,16 @@ type Tally struct {
 // Backfill prepares passes over s3://bucket/prefix. It creates the streams if no worker has yet.
 func (d Deployment) Backfill(ctx context.Context, address string, dryRun bool) (*Backfill, error) {
 	under, err := object.ParseURL(address)
-	if err == nil {
-		err = d.cfg.S3.Allow(under.Bucket)
-	}
-	if err == nil && !dryRun {
-		_, err = topology.Ensure(ctx, d.client, d.cfg)
-	}
 	if err != nil {
 		return nil, err
+	}
+	if err := d.cfg.S3.Allow(under.Bucket); err != nil {
+		return nil, err
+	}
+	if !dryRun {
+		if _, err := topology.Ensure(ctx, d.client, d.cfg); err != nil {
+			return nil, err
+		}
 	}
 	b := &Backfill{Deployment: d, under: under, dryRun: dryRun}
 	if b.store, err = object.NewStore(ctx, d.cfg.S3, d.client.Waiter, 0); err != nil {
@@ -56,7 +58,8 @@ func (d Deployment) Backfill(ctx context.Context, address string, dryRun bool) (
 	}
 	b.index, err = d.ledger.Index(ctx, "")
 	if dryRun && errors.Is(err, jetstream.ErrStreamNotFound) { // nothing has been loaded
-		b.index, err = nil, nil
+		b.index = nil
+		return b, nil
 	}
 	return b, err
 }
@@ -76,38 +79,56 @@ func (b *Backfill) Pass(ctx context.Context, progress func(Tally)) (tally Tally,
 }
 
 func (b *Backfill) takePage(ctx context.Context, page []object.Info, tally *Tally) error {
-	var known map[ledger.Object]ledger.Loads
+	stored := records{cfg: b.cfg}
 	if b.index != nil {
 		if err := b.index.Refresh(ctx); err != nil {
 			return err
 		}
-		known = b.index.Objects
+		stored.loads = b.index.Objects
+	}
+	lacking := stored.toBackfill(page, tally)
+	if b.dryRun {
+		tally.Queued += int64(len(lacking))
+		return nil
 	}
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(enqueuesInFlight)
+	for _, next := range lacking {
+		group.Go(func() error {
+			queued, err := b.enqueue(ctx, next.feed, next.object)
+			if queued {
+				atomic.AddInt64(&tally.Queued, 1)
+			} else {
+				atomic.AddInt64(&tally.Pending, 1)
+			}
+			return err
+		})
+	}
+	return group.Wait()
+}
+
+// routed is an object and the feed that takes it.
+type routed struct {
+	feed   string
+	object event.Object
+}
+
+// toBackfill returns the listed objects that the ledger lacks, and counts the others.
+func (r records) toBackfill(page []object.Info, tally *Tally) (lacking []routed) {
 	for _, listed := range page {
-		feed, unrouted := b.cfg.Route(listed.Bucket, listed.Key)
-		last := known[ledger.Object{Feed: feed.Name, Bucket: listed.Bucket, Key: listed.Key}].Last()
-		switch tally.Listed++; {
-		case b.cfg.Events.Ignores(listed.Key):
+		tally.Listed++
+		feed, unrouted := r.cfg.Route(listed.Bucket, listed.Key)
+		last := r.loadsOf(feed.Name, listed.Bucket, listed.Key).Last()
+		switch {
+		case r.cfg.Events.Ignores(listed.Key):
 			tally.Ignored++
 		case unrouted != nil:
 			tally.Unrouted++
 		case last.Generation > 0 && last.ETag == listed.ETag && !last.Unread:
 			tally.Known++
-		case b.dryRun:
-			tally.Queued++
 		default:
-			group.Go(func() error {
-				queued, err := b.enqueue(ctx, feed.Name, event.Object{Bucket: listed.Bucket, Key: listed.Key, ETag: listed.ETag})
-				if queued {
-					atomic.AddInt64(&tally.Queued, 1)
-				} else {
-					atomic.AddInt64(&tally.Pending, 1)
-				}
-				return err
-			})
+			lacking = append(lacking, routed{feed.Name, event.Object{Bucket: listed.Bucket, Key: listed.Key, ETag: listed.ETag}})
 		}
 	}
-	return group.Wait()
+	return lacking
 }

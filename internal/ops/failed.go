@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"time"
 
 	"arrowfeed/feed/wire"
 	"arrowfeed/internal/consumer/event"
@@ -13,39 +14,16 @@ import (
 
 // Failed lists the dead letters that have not been put right, oldest first, and only the latest for each object.
 func (d Deployment) Failed(ctx context.Context, filter Filter) ([]deadletter.Letter, error) {
-	index, letters, err := d.records(ctx)
+	stored, err := d.records(ctx)
 	if err != nil {
 		return nil, err
 	}
-	return d.unresolved(filter.letters(letters), index), nil
-}
-
-func (d Deployment) unresolved(letters []deadletter.Letter, index *ledger.Index) []deadletter.Letter {
-	open, listed := []deadletter.Letter{}, map[event.Object]bool{}
-	for _, letter := range slices.Backward(letters) {
-		about := letter.Object
-		feed, _ := d.cfg.Route(about.Bucket, about.Key) // one that is still unrouted has no loads
-		if !feed.KeepsVersions() {
-			about.ETag, about.Version = "", ""
-		}
-		about.Key = cmp.Or(about.Key, letter.ID)
-		putRight := slices.ContainsFunc(index.Objects[ledger.Object{Feed: feed.Name, Bucket: about.Bucket, Key: about.Key}], func(load ledger.Load) bool {
-			return load.State == wire.EndOK && load.Finished.After(letter.Time) &&
-				cmp.Or(about.ETag, load.ETag) == load.ETag && cmp.Or(about.Version, load.Version) == load.Version
-		})
-		ignored := letter.Source != "" && d.cfg.Events.Ignores(about.Key)
-		if !listed[about] && !putRight && !ignored {
-			open = append(open, letter)
-		}
-		listed[about] = true
-	}
-	slices.Reverse(open)
-	return open
+	return stored.unresolved(filter), nil
 }
 
 // Dismiss deletes the dead letters that nobody means to put right, and returns them.
 func (d Deployment) Dismiss(ctx context.Context, filter Filter, dryRun bool) ([]deadletter.Letter, error) {
-	index, letters, err := d.records(ctx)
+	stored, err := d.records(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -53,19 +31,66 @@ func (d Deployment) Dismiss(ctx context.Context, filter Filter, dryRun bool) ([]
 	if err != nil {
 		return nil, err
 	}
-	letters, dismissed := filter.letters(letters), []deadletter.Letter{}
-	// An object's earlier letters come to light as its later ones go.
-	for open := d.unresolved(letters, index); len(open) > 0; open = d.unresolved(letters, index) {
+	letters := stored.toDismiss(filter)
+	if dryRun {
+		return letters, nil
+	}
+	for i, letter := range letters {
+		if err := stream.DeleteMsg(ctx, letter.Sequence); err != nil {
+			return letters[:i], err
+		}
+	}
+	return letters, nil
+}
+
+func (r records) unresolved(filter Filter) []deadletter.Letter {
+	open := []deadletter.Letter{}
+	seen := map[event.Object]bool{}
+	for _, letter := range slices.Backward(r.letters) {
+		if !filter.selects(letter.Feed, letter.Object.Bucket, letter.Object.Key) {
+			continue
+		}
+		feed, about := r.subjectOf(letter)
+		putRight := r.loadedAfter(letter.Time, feed, about)
+		ignored := letter.Source != "" && r.cfg.Events.Ignores(about.Key)
+		if !seen[about] && !putRight && !ignored {
+			open = append(open, letter)
+		}
+		seen[about] = true
+	}
+	slices.Reverse(open)
+	return open
+}
+
+// subjectOf is what a letter is about: a key, a version if its feed keeps each, or else the letter itself.
+func (r records) subjectOf(letter deadletter.Letter) (feedName string, about event.Object) {
+	about = letter.Object
+	feed, _ := r.cfg.Route(about.Bucket, about.Key) // one that is still unrouted has no loads
+	if !feed.KeepsVersions() {
+		about.ETag, about.Version = "", ""
+	}
+	about.Key = cmp.Or(about.Key, letter.ID)
+	return feed.Name, about
+}
+
+func (r records) loadedAfter(moment time.Time, feed string, about event.Object) bool {
+	return slices.ContainsFunc(r.loadsOf(feed, about.Bucket, about.Key), func(load ledger.Load) bool {
+		sameContent := agrees(about.ETag, load.ETag) && agrees(about.Version, load.Version)
+		return sameContent && load.State == wire.EndOK && load.Finished.After(moment)
+	})
+}
+
+// toDismiss lists the letters that must go for none to be unresolved. An object's earlier letters come to light as its later ones go.
+func (r records) toDismiss(filter Filter) []deadletter.Letter {
+	dismissed := []deadletter.Letter{}
+	r.letters = slices.Clone(r.letters)
+	for open := r.unresolved(filter); len(open) > 0; open = r.unresolved(filter) {
+		dismissed = append(dismissed, open...)
 		gone := map[uint64]bool{}
 		for _, letter := range open {
-			if !dryRun {
-				if err := stream.DeleteMsg(ctx, letter.Sequence); err != nil {
-					return dismissed, err
-				}
-			}
-			dismissed, gone[letter.Sequence] = append(dismissed, letter), true
+			gone[letter.Sequence] = true
 		}
-		letters = slices.DeleteFunc(letters, func(l deadletter.Letter) bool { return gone[l.Sequence] })
+		r.letters = slices.DeleteFunc(r.letters, func(l deadletter.Letter) bool { return gone[l.Sequence] })
 	}
-	return dismissed, nil
+	return dismissed
 }

@@ -2,13 +2,11 @@ package ops
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
 
 	"arrowfeed/feed/wire"
-	"arrowfeed/internal/ledger/deadletter"
 )
 
 // Filter selects objects. The zero Filter selects all.
@@ -23,14 +21,15 @@ func NewFilter(feed, pattern string) (Filter, error) {
 }
 
 func (f Filter) selects(feed, bucket, key string) bool {
+	return agrees(f.feed, feed) && f.matches(bucket, key)
+}
+
+// matches also takes the pattern as it is written, so that a key or a source can be pasted from a listing.
+func (f Filter) matches(bucket, key string) bool {
 	name := key
 	if strings.HasPrefix(f.pattern, "s3://") {
 		name = "s3://" + bucket + "/" + key
 	}
-	return (f.feed == "" || f.feed == feed) &&
-		(f.pattern == "" || f.pattern == name || f.pattern == wire.Source(bucket, key) || doublestar.MatchUnvalidated(f.pattern, name))
-}
-
-func (f Filter) letters(letters []deadletter.Letter) []deadletter.Letter {
-	return slices.DeleteFunc(letters, func(l deadletter.Letter) bool { return !f.selects(l.Feed, l.Object.Bucket, l.Object.Key) })
+	literal := f.pattern == name || f.pattern == wire.Source(bucket, key)
+	return f.pattern == "" || literal || doublestar.MatchUnvalidated(f.pattern, name)
 }

@@ -25,7 +25,12 @@ type Deployment struct {
 
 // New returns the deployment of a configuration. It sends nothing.
 func New(cfg config.Config, client jet.Client) Deployment {
-	return Deployment{cfg, client, ledger.New(client, cfg.Output.Stream), deadletter.Box{Client: client, Stream: cfg.DeadLetters.Stream, Prefix: cfg.DeadLetters.Prefix}}
+	return Deployment{
+		cfg:    cfg,
+		client: client,
+		ledger: ledger.New(client, cfg.Output.Stream),
+		dead:   deadletter.Box{Client: client, Stream: cfg.DeadLetters.Stream, Prefix: cfg.DeadLetters.Prefix},
+	}
 }
 
 // enqueue puts an event behind the live ones, unless the same is still queued or running.

@@ -43,14 +43,20 @@ func (d Deployment) Schema(ctx context.Context, feed string) (FeedSchema, error)
 		return FeedSchema{}, err
 	}
 	current, err := history.Current(ctx, time.Now())
+	if err != nil {
+		return FeedSchema{}, err
+	}
 	found := FeedSchema{Feed: feed, Columns: append(schema.Schema{}, current.Columns...), History: []Change{}}
-	for number := 1; number <= current.Number && err == nil; number++ {
-		var version ledger.SchemaVersion
-		if version, err = history.Version(ctx, number); len(version.Changes) > 0 {
+	for number := 1; number <= current.Number; number++ {
+		version, err := history.Version(ctx, number)
+		if err != nil {
+			return FeedSchema{}, err
+		}
+		if len(version.Changes) > 0 {
 			found.History = append(found.History, Change{number, version.Time, version.Source, version.Changes})
 		}
 	}
-	return found, err
+	return found, nil
 }
 
 // ResetSchema empties a feed's schema, so that the next file sets it.

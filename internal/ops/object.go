@@ -1,0 +1,64 @@
+package ops
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"arrowfeed/feed/wire"
+	"arrowfeed/internal/ledger"
+	"arrowfeed/internal/ledger/deadletter"
+)
+
+// ObjectStatus is all that happened to one key.
+type ObjectStatus struct {
+	Source      string              `json:"source"`
+	Loads       []LoadStatus        `json:"loads"`
+	DeadLetters []deadletter.Letter `json:"dead_letters"`
+	// Unrouted says why no feed would take the key today.
+	Unrouted string `json:"unrouted,omitempty"`
+}
+
+// LoadStatus is a load, and the generation that replaced it, if any.
+type LoadStatus struct {
+	ledger.Load
+	ReplacedBy int `json:"replaced_by,omitempty"`
+}
+
+// Object tells the story of one key.
+func (d Deployment) Object(ctx context.Context, bucket, key string) (ObjectStatus, error) {
+	status := ObjectStatus{Source: wire.Source(bucket, key), Loads: []LoadStatus{}, DeadLetters: []deadletter.Letter{}}
+	letters, err := d.dead.List(ctx)
+	if err != nil {
+		return status, err
+	}
+	for _, letter := range letters {
+		if letter.Source == status.Source {
+			status.DeadLetters = append(status.DeadLetters, letter)
+		}
+	}
+	index, err := d.ledger.IndexOf(ctx, bucket, key)
+	if err != nil {
+		return status, err
+	}
+	for _, loads := range index.Objects {
+		status.Loads = append(status.Loads, loadStatuses(loads)...)
+	}
+	slices.SortStableFunc(status.Loads, func(a, b LoadStatus) int { return cmp.Compare(a.Feed, b.Feed) })
+	if _, err := d.cfg.Route(bucket, key); err != nil {
+		status.Unrouted = err.Error()
+	}
+	return status, nil
+}
+
+func loadStatuses(loads ledger.Loads) []LoadStatus {
+	replacements := loads.Replacements()
+	statuses := make([]LoadStatus, len(loads))
+	for i, load := range loads {
+		statuses[i].Load = load
+		if replacement := replacements[load.Generation]; replacement != nil {
+			statuses[i].ReplacedBy = replacement.Generation
+		}
+	}
+	return statuses
+}
