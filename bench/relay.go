@@ -18,7 +18,8 @@ func publishBytes(body io.Reader, to *publisher) error {
 		size, err := io.ReadFull(body, buffer[:])
 		if errors.Is(err, io.EOF) {
 			return nil
-		} else if err != nil && !errors.Is(err, io.ErrUnexpectedEOF) {
+		}
+		if err != nil && !errors.Is(err, io.ErrUnexpectedEOF) {
 			return err
 		}
 		if err := to.publish(buffer[:size]); err != nil || size < len(buffer) {

@@ -32,7 +32,8 @@ func sixteenObjects(ctx context.Context, r *rig, in input) ([]line, error) {
 		return nil, err
 	}
 	perCPU := w.megabytesPerCPUSecond().compare("16 objects, per CPU second", runs[worker], "stock pipeline", runs[stock])
-	return append(append(againstBaselines("16 objects", w.megabytesPerSecond(), runs), perCPU), memoryLine("16 objects", runs)...), nil
+	lines := append(againstBaselines("16 objects", w.megabytesPerSecond(), runs), perCPU)
+	return append(lines, memoryLine("16 objects", runs)...), nil
 }
 
 func smallObjects(ctx context.Context, r *rig, in input) ([]line, error) {

@@ -33,7 +33,8 @@ func publishBatch(batch arrow.Record, buffer *bytes.Buffer, to *publisher) error
 	if err := errors.Join(writer.Write(batch), writer.Close()); err != nil {
 		return err
 	}
-	err, rows := to.publish(buffer.Bytes()), batch.NumRows()
+	rows := batch.NumRows()
+	err := to.publish(buffer.Bytes())
 	if !errors.Is(err, nats.ErrMaxPayload) || rows == 1 {
 		return err
 	}

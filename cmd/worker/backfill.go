@@ -21,11 +21,12 @@ type backfillCommand struct {
 }
 
 func (c backfillCommand) Run(ctx context.Context) error {
+	passes := func(cfg config.Config, client jet.Client) error { return c.passes(ctx, cfg, client) }
 	if c.Every <= 0 {
-		return c.connected(ctx, func(cfg config.Config, client jet.Client) error { return c.passes(ctx, cfg, client) })
+		return c.connected(ctx, passes)
 	}
 	lasting := func(cfg config.Config) *retry.Waiter { return &retry.Waiter{Log: newLogger(cfg.Log)} }
-	err := c.connectedWith(ctx, lasting, func(cfg config.Config, client jet.Client) error { return c.passes(ctx, cfg, client) })
+	err := c.connectedWith(ctx, lasting, passes)
 	if ctx.Err() != nil {
 		return nil
 	}
@@ -34,17 +35,24 @@ func (c backfillCommand) Run(ctx context.Context) error {
 
 func (c backfillCommand) passes(ctx context.Context, cfg config.Config, client jet.Client) error {
 	backfill, err := ops.New(cfg, client).Backfill(ctx, c.Prefix, c.DryRun)
-	for err == nil {
-		var tally ops.Tally
-		if tally, err = backfill.Pass(ctx, showProgress()); err != nil {
-			return err
-		}
-		if err := answer(c.jsonFlag, tally, c.describe); err != nil || c.Every <= 0 {
-			return err
-		}
-		err = retry.Sleep(ctx, c.Every)
+	if err != nil {
+		return err
 	}
-	return err
+	for {
+		tally, err := backfill.Pass(ctx, showProgress())
+		if err != nil {
+			return err
+		}
+		if err := answer(c.jsonFlag, tally, c.describe); err != nil {
+			return err
+		}
+		if c.Every <= 0 {
+			return nil
+		}
+		if err := retry.Sleep(ctx, c.Every); err != nil {
+			return err
+		}
+	}
 }
 
 func showProgress() func(ops.Tally) {

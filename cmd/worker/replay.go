@@ -79,7 +79,8 @@ func (c replayCommand) describe(p *page, results []ops.Replayed) {
 	for _, result := range results {
 		outcome := "skipped: " + result.Skipped
 		if result.Queued {
-			queued, outcome = queued+1, tense(c.DryRun, "queued")
+			queued++
+			outcome = tense(c.DryRun, "queued")
 		}
 		p.row(cmp.Or(result.Source, "-"), cmp.Or(result.Feed, "-"), outcome)
 	}

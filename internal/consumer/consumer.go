@@ -21,13 +21,6 @@ import (
 	"arrowfeed/internal/load"
 )
 
-const (
-	// longPull is short because a pull that went to a dead leader is only noticed when it expires.
-	longPull = 500 * time.Millisecond
-	// livePoll is how often live events are looked for while backfill holds all the slots that it may.
-	livePoll = 25 * time.Millisecond
-)
-
 // Consumer runs the events of one worker.
 type Consumer struct {
 	Client  jet.Client
@@ -48,20 +41,24 @@ type Consumer struct {
 
 // Run handles events until ctx ends. Then it finishes what it can within Grace, and hands the rest back.
 func (c *Consumer) Run(ctx context.Context) {
-	c.running, c.tasks, c.freed = map[string]jetstream.Msg{}, make(chan task, c.Slots), make(chan struct{}, 1)
+	c.running = map[string]jetstream.Msg{}
+	c.tasks = make(chan task, c.Slots)
+	c.freed = make(chan struct{}, 1)
 	for outcome := load.Ignored; outcome <= load.Fenced; outcome++ {
 		c.Outcomes.WithLabelValues(outcome.String())
 	}
 	work, stopWork := context.WithCancel(context.WithoutCancel(ctx))
 	defer stopWork()
-	defer context.AfterFunc(ctx, func() { time.AfterFunc(c.Grace, stopWork) })()
+	forget := context.AfterFunc(ctx, func() { time.AfterFunc(c.Grace, stopWork) })
+	defer forget()
 	go c.keepAlive(work)
 	var slots sync.WaitGroup
 	for range c.Slots {
 		slots.Go(func() { c.serve(work) })
 	}
 
-	for backlog := true; ctx.Err() == nil; {
+	backlog := true
+	for ctx.Err() == nil {
 		// It fails only when ctx ends.
 		_ = c.Client.Waiter.Retry(ctx, "pull events", func() (err error) {
 			backlog, err = c.pull(ctx, backlog)
@@ -77,62 +74,8 @@ func (c *Consumer) free() (live, backfill int) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	live = c.Slots - len(c.running)
-	return live, min(live, max(c.Slots*3/4, 1)-c.backfill)
-}
-
-// pull fills the free slots once. It waits for live events only when backfill has no backlog.
-func (c *Consumer) pull(ctx context.Context, backlog bool) (stillBacklog bool, err error) {
-	live, _ := c.free()
-	if live == 0 {
-		c.awaitSlot(ctx, nil)
-		return backlog, nil
-	}
-	got, err := c.fetch(ctx, c.Sources.Live, live, !backlog)
-	if err != nil || got == live || ctx.Err() != nil {
-		return backlog, err
-	}
-	_, room := c.free()
-	if room == 0 {
-		c.awaitSlot(ctx, time.After(livePoll))
-		return backlog, nil
-	}
-	got, err = c.fetch(ctx, c.Sources.Backfill, room, false)
-	return got > 0, err
-}
-
-func (c *Consumer) awaitSlot(ctx context.Context, timeout <-chan time.Time) {
-	select {
-	case <-c.freed:
-	case <-timeout:
-	case <-ctx.Done():
-	}
-}
-
-// fetch sees its pull through even when ctx ends, so that no event is delivered to nobody.
-func (c *Consumer) fetch(ctx context.Context, source jetstream.Consumer, most int, wait bool) (got int, err error) {
-	if !c.Client.JS.Conn().IsConnected() {
-		return 0, fmt.Errorf("the connection to NATS is %s", c.Client.JS.Conn().Status())
-	}
-	var batch jetstream.MessageBatch
-	if wait {
-		batch, err = source.Fetch(most, jetstream.FetchMaxWait(longPull))
-	} else {
-		batch, err = source.FetchNoWait(most)
-	}
-	if err != nil {
-		return 0, err
-	}
-	for msg := range batch.Messages() {
-		if got++; ctx.Err() != nil {
-			_ = msg.Nak() // if this is lost, ack_wait does the same
-		} else {
-			c.start(msg, source == c.Sources.Backfill)
-		}
-	}
-	if err := batch.Error(); err != nil {
-		return got, fmt.Errorf("%w; if the consumer %s was deleted, restart a worker to create it", err, source.CachedInfo().Name)
-	}
-	return got, nil
+	backfillSlots := max(c.Slots*3/4, 1)
+	return live, min(live, backfillSlots-c.backfill)
 }
 
 func (c *Consumer) start(msg jetstream.Msg, backfill bool) {
@@ -171,7 +114,8 @@ func (c *Consumer) occupy(d load.Delivery, msg jetstream.Msg) bool {
 	if c.running[d.Event] != nil {
 		return false
 	}
-	if c.running[d.Event] = msg; d.Backfill {
+	c.running[d.Event] = msg
+	if d.Backfill {
 		c.backfill++
 	}
 	return true
@@ -180,7 +124,8 @@ func (c *Consumer) occupy(d load.Delivery, msg jetstream.Msg) bool {
 func (c *Consumer) vacate(d load.Delivery) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if delete(c.running, d.Event); d.Backfill {
+	delete(c.running, d.Event)
+	if d.Backfill {
 		c.backfill--
 	}
 	select {

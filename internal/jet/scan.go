@@ -31,7 +31,8 @@ func (c Client) Scan(ctx context.Context, r Range) iter.Seq2[Message, error] {
 			err := c.Waiter.Retry(ctx, "read the stream "+r.Stream, func() (err error) {
 				before := r.After
 				done, err = c.scanPass(ctx, &r, yield)
-				if r.Through = 0; r.After > before { // the last message may have been removed
+				r.Through = 0 // the last message may have been removed
+				if r.After > before {
 					return nil
 				}
 				return err
@@ -50,7 +51,8 @@ func (c Client) scanPass(ctx context.Context, r *Range, yield func(Message, erro
 	// The consumer may land on a replica that lags, so the leader says how far there is to go.
 	if r.Through == 0 {
 		last, err := c.Last(ctx, r.Stream, r.Subject)
-		if r.Through = last.Sequence; err != nil || r.Through <= r.After {
+		r.Through = last.Sequence
+		if err != nil || r.Through <= r.After {
 			return true, retry.Final(err)
 		}
 	}
@@ -74,7 +76,8 @@ func (c Client) scanPass(ctx context.Context, r *Range, yield func(Message, erro
 		return false, err
 	}
 	defer messages.Stop()
-	defer context.AfterFunc(ctx, messages.Stop)()
+	forget := context.AfterFunc(ctx, messages.Stop)
+	defer forget()
 	for delivery := uint64(1); ; delivery++ {
 		msg, err := messages.Next(jetstream.NextMaxWait(silence))
 		if err != nil {
@@ -89,7 +92,8 @@ func (c Client) scanPass(ctx context.Context, r *Range, yield func(Message, erro
 		}
 		r.After = meta.Sequence.Stream
 		message := Message{Subject: msg.Subject(), Sequence: r.After, Time: meta.Timestamp, Header: msg.Headers(), Data: msg.Data()}
-		if !yield(message, nil) || meta.NumPending == 0 && r.After >= r.Through {
+		caughtUp := meta.NumPending == 0 && r.After >= r.Through
+		if !yield(message, nil) || caughtUp {
 			return true, nil
 		}
 	}

@@ -31,15 +31,14 @@ func refusal(err error) error {
 	if !answered {
 		return nil
 	}
-	status, code := response.HTTPStatusCode(), ""
+	status := response.HTTPStatusCode()
+	var code string
 	if detail, ok := errors.AsType[smithy.APIError](err); ok {
 		code = detail.ErrorCode()
 	}
 	answer := fmt.Sprintf("%d %.64s", status, code)
 	switch {
-	case status < 300, status >= 500 && status != http.StatusNotImplemented,
-		status == http.StatusRequestTimeout, status == http.StatusTooManyRequests,
-		code == "RequestTimeout", code == "ExpiredToken", code == "RequestTimeTooSkewed":
+	case isPassing(status, code):
 		return nil
 	case status == http.StatusPreconditionFailed, status == http.StatusRequestedRangeNotSatisfiable:
 		return ErrChanged
@@ -51,4 +50,16 @@ func refusal(err error) error {
 		return fmt.Errorf("%w (%s): access is denied; check the credentials, and grant s3:GetObject, s3:GetObjectVersion and s3:ListBucket", ErrRefused, answer)
 	}
 	return fmt.Errorf("%w (%s); check s3.endpoint, s3.region and s3.path_style", ErrRefused, answer)
+}
+
+// isPassing reports whether the same request may well succeed later.
+func isPassing(status int, code string) bool {
+	switch code {
+	case "RequestTimeout", "ExpiredToken", "RequestTimeTooSkewed":
+		return true
+	}
+	brokeOff := status < 300
+	serverFault := status >= 500 && status != http.StatusNotImplemented
+	busy := status == http.StatusRequestTimeout || status == http.StatusTooManyRequests
+	return brokeOff || serverFault || busy
 }

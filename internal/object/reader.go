@@ -48,7 +48,8 @@ func (s *Store) Open(ctx context.Context, ref Ref) (*Reader, error) {
 		if err != nil {
 			return err
 		}
-		if r.Info = describe(ref, response.ETag, response.VersionId, response.ContentLength); r.ETag == "" {
+		r.Info = describe(ref, response.ETag, response.VersionId, response.ContentLength)
+		if r.ETag == "" {
 			return retry.Final(fmt.Errorf("%w: it sent no ETag, so versions cannot be told apart; check any proxy in front of the store", ErrRefused))
 		}
 		if response.ContentLength == nil {
@@ -59,7 +60,9 @@ func (s *Store) Open(ctx context.Context, ref Ref) (*Reader, error) {
 	if err != nil {
 		return nil, errors.Join(err, r.Close())
 	}
-	r.direct.ref, r.direct.end, r.scheduled = r.Ref, r.Size, r.Size
+	r.direct.ref = r.Ref
+	r.direct.end = r.Size
+	r.scheduled = r.Size
 	if r.Size > largeBytes {
 		s.large.Add(1)
 		context.AfterFunc(r.ctx, func() { s.large.Add(-1) })
@@ -70,7 +73,8 @@ func (s *Store) Open(ctx context.Context, ref Ref) (*Reader, error) {
 // askSize serves proxies that send bodies in chunks, without a length.
 func (r *Reader) askSize() error {
 	info, err := r.store.Stat(r.ctx, r.Ref)
-	if r.Size = info.Size; err == nil && info.ETag != r.ETag {
+	r.Size = info.Size
+	if err == nil && info.ETag != r.ETag {
 		return ErrChanged
 	}
 	return err
@@ -94,7 +98,8 @@ func (r *Reader) Read(p []byte) (int, error) {
 		return 0, io.EOF
 	}
 	// Other objects hold all the buffers.
-	r.direct, r.scheduled = r.span(r.scheduled, r.Size), r.Size
+	r.direct = r.span(r.scheduled, r.Size)
+	r.scheduled = r.Size
 	return r.readDirect(p)
 }
 
@@ -106,19 +111,32 @@ func (r *Reader) readDirect(p []byte) (int, error) {
 	began := time.Now()
 	n, err := r.direct.Read(p)
 	r.waited += time.Since(began)
-	if r.measured += n; r.measured < partBytes {
+	r.measured += n
+	if r.measured < partBytes {
 		return n, err
 	}
-	if r.waited > slowPart && r.direct.end-r.direct.pos > largeBytes && r.store.large.Load() < crowd {
-		r.scheduled = r.direct.pos + partBytes
-		if r.readAhead(); len(r.parts) > 0 {
-			r.direct.end = r.direct.pos + partBytes
-		} else {
-			r.scheduled = r.Size
-		}
+	if r.partsWouldPay() {
+		r.switchToParts()
 	}
 	r.measured, r.waited = 0, 0
 	return n, err
+}
+
+func (r *Reader) partsWouldPay() bool {
+	left := r.direct.end - r.direct.pos
+	return r.waited > slowPart && left > largeBytes && r.store.large.Load() < crowd
+}
+
+// switchToParts leaves the direct span one more part's worth, unless no buffer is free.
+func (r *Reader) switchToParts() {
+	handOver := r.direct.pos + partBytes
+	r.scheduled = handOver
+	r.readAhead()
+	if len(r.parts) > 0 {
+		r.direct.end = handOver
+	} else {
+		r.scheduled = r.Size
+	}
 }
 
 type part struct {
@@ -136,7 +154,8 @@ func (r *Reader) readAhead() {
 		}
 		source := r.span(r.scheduled, min(r.scheduled+partBytes, r.Size))
 		next := &part{buffer: buffer, unread: buffer[:source.end-source.pos], done: make(chan struct{})}
-		r.parts, r.scheduled = append(r.parts, next), source.end
+		r.parts = append(r.parts, next)
+		r.scheduled = source.end
 		go func() {
 			defer close(next.done)
 			defer source.disconnect()
@@ -147,11 +166,13 @@ func (r *Reader) readAhead() {
 
 func (r *Reader) readPart(p []byte) (int, error) {
 	first := r.parts[0]
-	if <-first.done; first.err != nil {
+	<-first.done
+	if first.err != nil {
 		return 0, first.err
 	}
 	n := copy(p, first.unread)
-	if first.unread = first.unread[n:]; len(first.unread) == 0 {
+	first.unread = first.unread[n:]
+	if len(first.unread) == 0 {
 		r.store.parts.give(first.buffer)
 		r.parts = r.parts[1:]
 	}
@@ -175,31 +196,4 @@ func (r *Reader) Close() error {
 	}
 	r.parts = nil
 	return nil
-}
-
-// partPool bounds the buffers in use, and lets the collector have the idle ones.
-type partPool struct {
-	inUse chan struct{}
-	idle  sync.Pool
-}
-
-func newPartPool(bytes int64) *partPool {
-	return &partPool{inUse: make(chan struct{}, bytes/partBytes)}
-}
-
-func (p *partPool) tryTake() *[partBytes]byte {
-	select {
-	case p.inUse <- struct{}{}:
-	default:
-		return nil
-	}
-	if buffer, ok := p.idle.Get().(*[partBytes]byte); ok {
-		return buffer
-	}
-	return new([partBytes]byte)
-}
-
-func (p *partPool) give(buffer *[partBytes]byte) {
-	p.idle.Put(buffer)
-	<-p.inUse
 }

@@ -32,7 +32,8 @@ var errStalled = errors.New("S3 sent nothing for s3.stall_timeout")
 // for, so a reader that is held up by its own consumer is not taken for a stall.
 func (s *span) request(byteRange string) (*s3.GetObjectOutput, error) {
 	ctx, hangUp := context.WithCancelCause(s.ctx)
-	s.hangUp, s.watchdog = hangUp, time.AfterFunc(s.store.stall, func() { hangUp(errStalled) })
+	s.hangUp = hangUp
+	s.watchdog = time.AfterFunc(s.store.stall, func() { hangUp(errStalled) })
 	defer s.watchdog.Stop()
 	input := &s3.GetObjectInput{Bucket: &s.ref.Bucket, Key: &s.ref.Key, VersionId: optional(s.ref.Version), Range: optional(byteRange)}
 	if s.ref.ETag != "" {

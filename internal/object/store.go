@@ -12,7 +12,6 @@ import (
 	"iter"
 	"net/http"
 	"os"
-	"strings"
 	"sync/atomic"
 	"time"
 
@@ -27,36 +26,6 @@ import (
 
 // DefaultReadAhead is the memory for parallel reads that serves one large object at full speed.
 const DefaultReadAhead = partsPerObject * partBytes
-
-// Ref names an object. ETag and Version, when set, pin its content.
-type Ref struct {
-	Bucket, Key   string
-	ETag, Version string
-}
-
-// ParseURL reads s3://bucket/key. The key is taken as it is written, and may be empty.
-func ParseURL(address string) (Ref, error) {
-	path, isS3 := strings.CutPrefix(address, "s3://")
-	bucket, key, _ := strings.Cut(path, "/")
-	if !isS3 || bucket == "" {
-		return Ref{}, fmt.Errorf("%q is not of the form s3://bucket/key", address)
-	}
-	return Ref{Bucket: bucket, Key: key}, nil
-}
-
-// Info describes one version of an object.
-type Info struct {
-	Ref
-	Size int64
-}
-
-func describe(ref Ref, etag, version *string, size *int64) Info {
-	ref.ETag, ref.Version = strings.Trim(aws.ToString(etag), `"`), aws.ToString(version)
-	if ref.Version == "null" {
-		ref.Version = ""
-	}
-	return Info{ref, aws.ToInt64(size)}
-}
 
 // Options say how to reach a store. They have the shape of the configuration's
 // s3 section, tags included, so that the section can be passed as it is.
@@ -104,7 +73,8 @@ func NewStore(ctx context.Context, cfg Options, waiter *retry.Waiter, readAhead 
 		return nil, fmt.Errorf("cannot set up the S3 client: %w", err)
 	}
 	client := s3.NewFromConfig(sdk, func(o *s3.Options) {
-		o.Region, o.UsePathStyle = cmp.Or(o.Region, "us-east-1"), cfg.PathStyle
+		o.Region = cmp.Or(o.Region, "us-east-1")
+		o.UsePathStyle = cfg.PathStyle
 		o.BaseEndpoint = cmp.Or(optional(cfg.Endpoint), o.BaseEndpoint)
 		o.Retryer = aws.NopRetryer{}
 		// Some stores send the whole object's checksum with a part of it.

@@ -67,7 +67,8 @@ func (w *Waiter) Retry(ctx context.Context, task string, try func() error) error
 			return ctx.Err()
 		case began.IsZero():
 			began = time.Now()
-			defer w.begin(ctx, task)()
+			end := w.begin(ctx, task)
+			defer end()
 		case w.Patience > 0 && time.Since(began) > w.Patience:
 			return fmt.Errorf("cannot %s: %w", task, err)
 		}
@@ -85,13 +86,15 @@ func (w *Waiter) begin(ctx context.Context, task string) (end func()) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if w.waiting == nil {
-		w.waiting, w.logged = map[string]int{}, map[string]time.Time{}
+		w.waiting = map[string]int{}
+		w.logged = map[string]time.Time{}
 	}
 	w.waiting[task]++
 	return func() {
 		w.mu.Lock()
 		defer w.mu.Unlock()
-		if w.waiting[task]--; w.waiting[task] == 0 {
+		w.waiting[task]--
+		if w.waiting[task] == 0 {
 			delete(w.waiting, task)
 		}
 	}

@@ -18,6 +18,9 @@ import (
 // headerSlack covers the fence's header, the schema id and the digits of the row counts.
 const headerSlack = 192
 
+// fill is how full a message is meant to be, so that rows a little larger than the last still fit.
+const fill = 0.98
+
 // OversizeError says that one row fits no message. Trying again does not help.
 type OversizeError struct {
 	Row int64 // of the load, from 1
@@ -81,7 +84,8 @@ func (c *Chain) End(ctx context.Context, batch arrow.Record, end string, summary
 	summary.Rows = c.rows + rows
 	closing := func(rows int64) wire.Envelope {
 		envelope := c.envelope(rows)
-		envelope.End, envelope.Report = end, summary
+		envelope.End = end
+		envelope.Report = summary
 		return envelope
 	}
 	room := c.room(closing(rows))
@@ -150,9 +154,11 @@ func (c *Chain) sendAllButLast(ctx context.Context, batch arrow.Record) (*body, 
 		return nil, 0, nil
 	}
 	c.use(batch.Schema())
-	for from := int64(0); ; {
+	var from int64
+	for {
 		piece, rows, err := c.cut(batch, from)
-		if from += rows; err != nil || from == batch.NumRows() {
+		from += rows
+		if err != nil || from == batch.NumRows() {
 			return piece, rows, err
 		}
 		if err := c.send(ctx, piece, c.envelope(rows)); err != nil {
@@ -163,11 +169,13 @@ func (c *Chain) sendAllButLast(ctx context.Context, batch arrow.Record) (*body, 
 
 // cut encodes as many rows as fit a message, going by the size of the rows before.
 func (c *Chain) cut(batch arrow.Record, from int64) (*body, int64, error) {
-	piece, most := bodies.Get().(*body), c.room(c.envelope(0))
+	piece := bodies.Get().(*body)
+	most := c.room(c.envelope(0))
 	for rows := batch.NumRows() - from; ; rows-- {
 		room := min(most, usualBytes+len(c.encoder.preamble))
 		if c.rowBytes > 0 {
-			rows = min(rows, max(1, int64(0.98*float64(room-len(c.encoder.preamble))/c.rowBytes)))
+			expected := int64(fill * float64(room-len(c.encoder.preamble)) / c.rowBytes)
+			rows = min(rows, max(1, expected))
 		}
 		if rows == 1 {
 			room = most
@@ -201,11 +209,13 @@ func (c *Chain) send(ctx context.Context, piece *body, envelope wire.Envelope) e
 		defer close(stored)
 		defer bodies.Put(piece)
 		began := time.Now()
-		sequence, err := c.output.store(ctx, &nats.Msg{Subject: c.link.Subject, Header: envelope.Header(), Data: piece.bytes}, c.tail.Sequence)
+		msg := &nats.Msg{Subject: c.link.Subject, Header: envelope.Header(), Data: piece.bytes}
+		sequence, err := c.output.store(ctx, msg, c.tail.Sequence)
 		if errors.Is(err, jet.ErrTooLarge) { // the limit was lowered; the next attempt cuts to the new one
 			err = cmp.Or(c.output.readLimit(ctx), err)
 		}
-		if c.err = err; err == nil {
+		c.err = err
+		if err == nil {
 			c.tail = Tail{envelope, sequence, time.Now()}
 			c.link.Stored(envelope.Rows, c.tail.Time.Sub(began))
 		}

@@ -27,7 +27,8 @@ type body struct {
 var bodies = sync.Pool{New: func() any { return new(body) }}
 
 func (b *body) Write(p []byte) (int, error) {
-	if b.size += len(p); !b.fits() {
+	b.size += len(p)
+	if !b.fits() {
 		return len(p), nil
 	}
 	// Growing a large buffer by steps would leave several times its size in garbage.
@@ -60,7 +61,7 @@ func newEncoder(schema *arrow.Schema, compression []ipc.Option) *encoder {
 func (e *encoder) Write(p []byte) (int, error) {
 	if e.id == "" {
 		e.preamble = append(e.preamble, p...)
-		if n := len(e.preamble) - ipcPrefixBytes; n >= 0 && n == int(binary.LittleEndian.Uint32(e.preamble[4:])) {
+		if isWholeMessage(e.preamble) {
 			sum := sha256.Sum256(e.preamble)
 			e.id = hex.EncodeToString(sum[:8])
 		}
@@ -68,9 +69,16 @@ func (e *encoder) Write(p []byte) (int, error) {
 	return e.into.Write(p)
 }
 
+// isWholeMessage applies to an IPC message that has only metadata.
+func isWholeMessage(start []byte) bool {
+	metadata := len(start) - ipcPrefixBytes
+	return metadata >= 0 && metadata == int(binary.LittleEndian.Uint32(start[4:]))
+}
+
 // encode fills a body with a batch, or with the schema alone when it is nil.
 func (e *encoder) encode(into *body, batch arrow.Record, room int) error {
-	*into, e.into = body{bytes: into.bytes[:0], room: room}, into
+	*into = body{bytes: into.bytes[:0], room: room}
+	e.into = into
 	_, _ = into.Write(e.preamble) // a body never fails
 	if batch == nil {
 		return e.writer.Close()

@@ -5,35 +5,25 @@ package dev
 import (
 	"context"
 	"embed"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
-	"log/slog"
 	"net"
 	"net/http"
 	"os"
-	"strings"
 	"time"
 
 	"github.com/nats-io/nats-server/v2/server"
-	"github.com/nats-io/nats.go"
-	"golang.org/x/sync/errgroup"
 
 	"arrowfeed/internal/config"
-	"arrowfeed/internal/consumer/event"
-	"arrowfeed/internal/jet"
 	"arrowfeed/internal/jet/embedded"
 	"arrowfeed/internal/jet/topology"
 	"arrowfeed/internal/retry"
-	"arrowfeed/internal/service"
 )
 
 //go:embed samples samples.yaml
 var bundled embed.FS
-
-const lookEvery = 100 * time.Millisecond
 
 // Options say what to load and how to show it.
 type Options struct {
@@ -71,7 +61,8 @@ func Run(ctx context.Context, o Options) (err error) {
 	s3 := &http.Server{Handler: folder, ReadHeaderTimeout: 5 * time.Second}
 	go func() { _ = s3.Serve(listener) }() // the worker says so if it stops
 	defer func() { err = errors.Join(err, s3.Close()) }()
-	cfg.NATS.URL, cfg.S3.Endpoint = jetStream.ClientURL(), "http://"+listener.Addr().String()
+	cfg.NATS.URL = jetStream.ClientURL()
+	cfg.S3.Endpoint = "http://" + listener.Addr().String()
 
 	client, err := topology.Connect(ctx, cfg.NATS, retry.Brief())
 	if err != nil {
@@ -85,11 +76,21 @@ func Run(ctx context.Context, o Options) (err error) {
 	return s.run(ctx)
 }
 
+func localConfig() config.Config {
+	cfg := config.Default()
+	cfg.S3.Buckets = []string{bucket}
+	cfg.S3.PathStyle = true
+	cfg.S3.Anonymous = true
+	cfg.S3.Region = "us-east-1"
+	cfg.HTTP.Addr = ""
+	cfg.ShutdownGrace = 0
+	cfg.Events.RetryFor = 0
+	return cfg
+}
+
 // inputs takes only what shapes rows from a configuration, so that dev never reaches the services that it names.
 func (o Options) inputs() (files fs.FS, cfg config.Config, err error) {
-	cfg = config.Default()
-	cfg.S3.Buckets, cfg.S3.PathStyle, cfg.S3.Anonymous, cfg.S3.Region = []string{bucket}, true, true, "us-east-1"
-	cfg.HTTP.Addr, cfg.ShutdownGrace, cfg.Events.RetryFor = "", 0, 0
+	cfg = localConfig()
 	given := cfg
 	if o.Dir == "" {
 		definitions, _ := bundled.ReadFile("samples.yaml") // both are embedded
@@ -104,82 +105,11 @@ func (o Options) inputs() (files fs.FS, cfg config.Config, err error) {
 	if o.Config != "" {
 		given, err = config.LoadOver(cfg, o.Config)
 	}
-	cfg.Feeds, cfg.Events.Ignore, cfg.Output.Compression = given.Feeds, given.Events.Ignore, given.Output.Compression
+	cfg.Feeds = given.Feeds
+	cfg.Events.Ignore = given.Events.Ignore
+	cfg.Output.Compression = given.Output.Compression
 	for i := range cfg.Feeds {
 		cfg.Feeds[i].Bucket = ""
 	}
 	return files, cfg, err
-}
-
-type session struct {
-	Options
-	cfg    config.Config
-	client jet.Client
-	folder *folder
-
-	lastBatch, lastLetter uint64
-	loads, rows, failed   int64
-}
-
-func (s *session) run(ctx context.Context) error {
-	if !s.Once {
-		s.note("Watching for files. Batches are on %s, subject %s.>; press Ctrl-C to stop.", s.cfg.NATS.URL, s.cfg.Output.Prefix)
-	}
-	running, stop := context.WithCancel(ctx)
-	defer stop()
-	group, running := errgroup.WithContext(running)
-	group.Go(func() error {
-		return service.Run(running, s.cfg, slog.New(slog.NewTextHandler(s.Notes, &slog.HandlerOptions{Level: slog.LevelError})))
-	})
-	group.Go(func() error {
-		defer stop()
-		return s.watch(running)
-	})
-	if err := group.Wait(); ctx.Err() == nil || s.Once {
-		return err
-	}
-	return nil
-}
-
-func (s *session) watch(ctx context.Context) error {
-	for {
-		keys, unsettled, err := s.folder.arrivals()
-		if err != nil {
-			return err
-		}
-		for _, key := range keys {
-			if err := s.announce(ctx, key); err != nil {
-				return err
-			}
-		}
-		backlog, err := topology.Backlog(ctx, s.client.JS, s.cfg.Events.Stream, s.cfg.Events.Consumer)
-		if err != nil {
-			return err
-		}
-		if err := s.show(ctx); err != nil {
-			return err
-		}
-		if s.Once && !unsettled && backlog == 0 {
-			return s.conclude()
-		}
-		if err := retry.Sleep(ctx, lookEvery); err != nil {
-			return err
-		}
-	}
-}
-
-func (s *session) announce(ctx context.Context, key string) error {
-	body, err := json.Marshal(event.Object{Bucket: bucket, Key: key})
-	if err == nil {
-		_, err = s.client.Publish(ctx, s.cfg.Events.Stream, &nats.Msg{Subject: strings.ReplaceAll(s.cfg.Events.Subject, ">", bucket), Data: body})
-	}
-	return err
-}
-
-func (s *session) conclude() error {
-	s.note("%s with %s came back from the stream.", count(s.loads, "file"), count(s.rows, "row"))
-	if s.failed > 0 {
-		return fmt.Errorf("%s failed", count(s.failed, "file"))
-	}
-	return nil
 }

@@ -57,21 +57,27 @@ func (f *folder) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 func (f *folder) arrivals() (keys []string, unsettled bool, err error) {
 	err = fs.WalkDir(f.files, ".", func(key string, entry fs.DirEntry, err error) error {
 		switch {
-		case key == ".", err != nil && entry != nil && entry.IsDir() && !isHidden(key):
+		case key == ".":
 			return err
 		case isHidden(key) && entry.IsDir():
 			return fs.SkipDir
 		case isHidden(key):
 			return nil
+		case err != nil && entry.IsDir():
+			return err
 		}
 		// Stat follows links. A file that it cannot find has just been removed.
-		if info, err := fs.Stat(f.files, key); err == nil && info.Mode().IsRegular() {
-			switch etag := etagOf(info); {
-			case etag != f.seen[key]:
-				f.seen[key], unsettled = etag, true
-			case etag != f.announced[key]:
-				f.announced[key], keys = etag, append(keys, key)
-			}
+		info, err := fs.Stat(f.files, key)
+		if err != nil || !info.Mode().IsRegular() {
+			return nil
+		}
+		etag := etagOf(info)
+		if etag != f.seen[key] {
+			f.seen[key] = etag
+			unsettled = true
+		} else if etag != f.announced[key] {
+			f.announced[key] = etag
+			keys = append(keys, key)
 		}
 		return nil
 	})

@@ -32,10 +32,11 @@ func (s *session) show(ctx context.Context) error {
 
 func (s *session) catchUp(ctx context.Context, stream, prefix string, last *uint64, show func(jet.Message) error) error {
 	for message, err := range s.client.Scan(ctx, jet.Range{Stream: stream, Subject: prefix + ".>", After: *last, Window: 8}) {
-		if err == nil {
-			*last, err = message.Sequence, show(message)
-		}
 		if err != nil {
+			return err
+		}
+		*last = message.Sequence
+		if err := show(message); err != nil {
 			return err
 		}
 	}
@@ -77,7 +78,8 @@ func (s *session) showRows(batch arrow.Record, before int64) error {
 }
 
 func (s *session) showEnd(end wire.Envelope) {
-	s.loads, s.rows = s.loads+1, s.rows+end.Report.Rows
+	s.loads++
+	s.rows += end.Report.Rows
 	outcome := count(end.Report.Rows, "row")
 	if end.Report.Rescued > 0 {
 		outcome += fmt.Sprintf(", %d with something in _rescued", end.Report.Rescued)

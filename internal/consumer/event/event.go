@@ -118,7 +118,8 @@ func parse(body []byte, envelopes int) ([]Object, error) {
 func parseRecords(records []json.RawMessage, envelopes int) (objects []Object, first error) {
 	for i, record := range records {
 		named, err := parse(record, envelopes)
-		if objects = append(objects, named...); err != nil && first == nil {
+		objects = append(objects, named...)
+		if err != nil && first == nil {
 			first = fmt.Errorf("record %d: %w", i+1, err)
 		}
 	}
@@ -127,7 +128,11 @@ func parseRecords(records []json.RawMessage, envelopes int) (objects []Object, f
 
 func (n notification) native() ([]Object, error) {
 	object := Object{Key: *n.Key, ETag: n.ETag, Replay: n.Replay}
-	if json.Unmarshal(n.Bucket, &object.Bucket) != nil || n.Version != nil && json.Unmarshal(n.Version, &object.Version) != nil {
+	err := json.Unmarshal(n.Bucket, &object.Bucket)
+	if err == nil && n.Version != nil {
+		err = json.Unmarshal(n.Version, &object.Version)
+	}
+	if err != nil {
 		return nil, errors.New("the event's bucket and version must be strings")
 	}
 	return checked(object)
@@ -160,16 +165,21 @@ func (n notification) bridged() ([]Object, error) {
 	return checked(object)
 }
 
+func (o Object) isOversize() bool {
+	return len(o.Key) > maxKeyBytes || len(o.Bucket) > maxBucketBytes || len(o.Version)+len(o.ETag) > 2*maxKeyBytes
+}
+
 func checked(object Object) ([]Object, error) {
 	switch {
 	case object.Bucket == "" || object.Key == "":
 		return nil, errors.New("the event must name both a bucket and a key")
-	case len(object.Key) > maxKeyBytes || len(object.Bucket) > maxBucketBytes || len(object.Version)+len(object.ETag) > 2*maxKeyBytes:
+	case object.isOversize():
 		return nil, fmt.Errorf("the event has a name that is longer than S3 allows; a key has at most %d bytes", maxKeyBytes)
 	case !utf8.ValidString(object.Key):
 		return nil, errors.New("the event's key is not UTF-8; rename the object")
 	}
-	if object.ETag = strings.Trim(object.ETag, `"`); object.Version == "null" {
+	object.ETag = strings.Trim(object.ETag, `"`)
+	if object.Version == "null" {
 		object.Version = ""
 	}
 	return []Object{object}, nil

@@ -10,7 +10,9 @@ import (
 
 // Start runs a server that keeps its streams in dir. It takes a free port unless options names one.
 func Start(dir string, options *server.Options) (s *server.Server, stop func(), err error) {
-	options.Host, options.JetStream, options.StoreDir = "127.0.0.1", true, dir
+	options.Host = "127.0.0.1"
+	options.JetStream = true
+	options.StoreDir = dir
 	options.NoLog, options.NoSigs = true, true
 	if options.Port == 0 {
 		options.Port = server.RANDOM_PORT

@@ -25,9 +25,11 @@ func Connect(ctx context.Context, cfg config.NATS, waiter *retry.Waiter) (jet.Cl
 	options = append(options, reporting(waiter)...)
 	var conn *nats.Conn
 	err = waiter.Retry(ctx, "connect to NATS at "+hosts(cfg.URL), func() error {
-		if conn, err = nats.Connect(cfg.URL, options...); errors.Is(err, nats.ErrAuthorization) {
+		conn, err = nats.Connect(cfg.URL, options...)
+		if errors.Is(err, nats.ErrAuthorization) {
 			return fmt.Errorf("%w; check nats.credentials, nkey, token, or user and password", err)
-		} else if err != nil {
+		}
+		if err != nil {
 			return fmt.Errorf("%w; check nats.url and nats.tls, and that the server is running", err)
 		}
 		return nil

@@ -21,7 +21,8 @@ type Consumers struct{ Live, Backfill jetstream.Consumer }
 // Ensure creates the streams and consumers that are missing, and checks the
 // others without altering them. Workers may call it at the same time.
 func Ensure(ctx context.Context, client jet.Client, cfg config.Config) (Consumers, error) {
-	return (&survey{client: client, create: true}).run(ctx, cfg)
+	s := survey{client: client, create: true}
+	return s.run(ctx, cfg)
 }
 
 // Inspect checks what exists, and names what Ensure would create.
@@ -56,7 +57,9 @@ func (s *survey) run(ctx context.Context, cfg config.Config) (consumers Consumer
 
 func checkServer(version string) error {
 	var major, minor int
-	if _, err := fmt.Sscanf(version, "%d.%d", &major, &minor); err == nil && (major < 2 || major == 2 && minor < 11) {
+	_, err := fmt.Sscanf(version, "%d.%d", &major, &minor)
+	tooOld := major < 2 || major == 2 && minor < 11
+	if err == nil && tooOld {
 		return fmt.Errorf("the NATS server is version %s, which lets racing writes past the fence; upgrade it to 2.11 or newer", version)
 	}
 	return nil
@@ -126,18 +129,4 @@ func explain(what string, err error) error {
 		return retry.Final(fmt.Errorf("cannot create %s: %w; check replicas, and the names and subjects under events, output and dead_letters", what, err))
 	}
 	return err
-}
-
-// Backlog counts a consumer's events that are waiting, running or due for a retry.
-func Backlog(ctx context.Context, js jetstream.JetStream, stream, name string) (int, error) {
-	consumer, err := js.Consumer(ctx, stream, name)
-	if err != nil {
-		return 0, err
-	}
-	return Unsettled(consumer.CachedInfo()), nil
-}
-
-// Unsettled is Backlog for a consumer that has been looked up.
-func Unsettled(consumer *jetstream.ConsumerInfo) int {
-	return int(consumer.NumPending) + consumer.NumAckPending
 }

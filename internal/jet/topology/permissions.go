@@ -16,7 +16,8 @@ import (
 // Purging is left out, because that request cannot be tried without doing it.
 func Permissions(cfg config.Config) []string {
 	const api = jetstream.DefaultAPIPrefix
-	output, records := cfg.Output.Stream, ledger.Stream(cfg.Output.Stream)
+	output := cfg.Output.Stream
+	records := ledger.Stream(output)
 	subjects := []string{
 		cfg.Output.Prefix + ".>", cfg.DeadLetters.Prefix + ".>", "$KV." + ledger.Bucket(output) + ".>",
 		api + "STREAM.INFO." + cfg.DeadLetters.Stream,

@@ -72,7 +72,8 @@ func streams(cfg config.Config) []stream {
 		},
 	}}
 	for i := range all {
-		all[i].create.Replicas, all[i].create.Discard = cfg.Replicas, jetstream.DiscardNew
+		all[i].create.Replicas = cfg.Replicas
+		all[i].create.Discard = jetstream.DiscardNew
 	}
 	return all
 }
@@ -111,7 +112,8 @@ func inspectOutput(f *faults, c jetstream.StreamConfig) {
 func inspectLasting(f *faults, c jetstream.StreamConfig) {
 	inspectRetention(f, c)
 	f.unless(c.MaxAge == 0, "its records expire after %s, and they must never; remove its max_age", c.MaxAge)
-	f.unless(c.Discard == jetstream.DiscardNew || c.MaxBytes <= 0 && c.MaxMsgs <= 0, "it drops old records when it is full; use DiscardNew")
+	unlimited := c.MaxBytes <= 0 && c.MaxMsgs <= 0
+	f.unless(c.Discard == jetstream.DiscardNew || unlimited, "it drops old records when it is full; use DiscardNew")
 }
 
 func consumerConfig(cfg config.Config, subject string) jetstream.ConsumerConfig {
