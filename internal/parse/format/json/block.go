@@ -33,8 +33,13 @@ func (b *block) Release() {
 }
 
 func (b *block) reset(s *Source) {
-	b.starts, b.issues, b.lines, b.firstLine = b.starts[:0], b.issues[:0], b.lines[:0], s.line
-	s.copies, s.copied, s.padded = s.copies[:0], s.copied[:0], 0
+	b.starts = b.starts[:0]
+	b.issues = b.issues[:0]
+	b.lines = b.lines[:0]
+	b.firstLine = s.line
+	s.copies = s.copies[:0]
+	s.copied = s.copied[:0]
+	s.padded = 0
 }
 
 func (b *block) addRow(at int, issue cells.Issue) {
@@ -48,9 +53,11 @@ func (b *block) addRow(at int, issue cells.Issue) {
 // Line implements cells.Memory.
 func (b *block) Line(row int) int64 {
 	for known := len(b.lines); known <= row; known++ {
-		line, from := b.firstLine, uint32(cells.Pad)
+		line := b.firstLine
+		from := uint32(cells.Pad)
 		if known > 0 {
-			line, from = b.lines[known-1], b.starts[known-1]
+			line = b.lines[known-1]
+			from = b.starts[known-1]
 		}
 		b.lines = append(b.lines, line+int64(bytes.Count(b.data[from:b.starts[known]], []byte("\n"))))
 	}
@@ -59,20 +66,25 @@ func (b *block) Line(row int) int64 {
 
 func (b *block) export(s *Source, out *cells.Block) error {
 	if s.root.absentCells(len(b.starts)) > 8*cells.MaxCells {
-		s.passed, s.line = cellLimit, b.Line(len(b.starts)-1)
+		s.passed = cellLimit
+		s.line = b.Line(len(b.starts) - 1)
 		return s.limitError(b, cells.Pad)
 	}
 	b.data = slices.Grow(b.data, len(s.copies)+cells.Pad)
+	shift := uint32(len(b.data) - copyBias)
 	for _, cell := range s.copied {
 		pair := cell.node.bounds[cell.at:]
-		pair[0], pair[1] = pair[0]+uint32(len(b.data)-copyBias), pair[1]+uint32(len(b.data)-copyBias)
+		pair[0] += shift
+		pair[1] += shift
 	}
 	data := append(b.data, s.copies...)
 	if len(b.stores) < s.nodes {
 		b.stores = append(b.stores, make([]store, s.nodes-len(b.stores))...)
 	}
 	column := cells.Column{Data: data[:len(data)+cells.Pad], Stride: 2, Syntax: cells.Syntax{Quote: '"', Typed: true}}
-	out.Columns, out.Rows, out.Issues = b.members(out.Columns, s.root, len(b.starts), column), len(b.starts), b.issues
+	out.Columns = b.members(out.Columns, s.root, len(b.starts), column)
+	out.Rows = len(b.starts)
+	out.Issues = b.issues
 	return nil
 }
 
@@ -93,14 +105,20 @@ func (b *block) members(out []cells.Member, parent *node, count int, column cell
 	for _, n := range parent.members {
 		s := &b.stores[n.id]
 		n.pad(count)
-		column.Bounds, column.Len, column.Nested = n.bounds, count, nil
+		column.Bounds = n.bounds
+		column.Len = count
+		column.Nested = nil
 		s.bounds, n.bounds = n.bounds, s.bounds[:0]
-		if inner := count; n.kind != schema.String {
-			if n.kind == schema.List {
-				n.padOffsets(count)
-				s.nested.Offsets, n.offsets, inner = n.offsets, append(s.nested.Offsets[:0], 0), n.members[0].cellCount()
-			}
-			s.nested.Kind, s.nested.Members, column.Nested = n.kind, b.members(s.nested.Members, n, inner, column), &s.nested
+		inner := count
+		if n.kind == schema.List {
+			n.padOffsets(count)
+			s.nested.Offsets, n.offsets = n.offsets, append(s.nested.Offsets[:0], 0)
+			inner = n.members[0].cellCount()
+		}
+		if n.kind != schema.String {
+			s.nested.Kind = n.kind
+			s.nested.Members = b.members(s.nested.Members, n, inner, column)
+			column.Nested = &s.nested
 		}
 		out = append(out, cells.Member{Name: n.name, Column: column})
 	}

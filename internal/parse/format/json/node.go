@@ -29,6 +29,9 @@ type node struct {
 	sampled int
 }
 
+// guessBytes is how much of a guess its words hold.
+const guessBytes = 16
+
 // guess is the text that last led to a key's value, from the brace or comma on.
 type guess struct {
 	words, masks [2]uint64
@@ -38,17 +41,18 @@ type guess struct {
 }
 
 func (g *guess) matches(data []byte, at int) bool {
-	head := data[at : at+16]
+	head := data[at : at+guessBytes]
 	return (word(head, 0)&g.masks[0]^g.words[0])|(word(head, 8)&g.masks[1]^g.words[1]) == 0 && g.member != nil
 }
 
 func (g *guess) remember(data []byte, from, to int, member *node) {
-	g.length, g.member = to-from, member
+	g.length = to - from
+	g.member = member
 	for i := range g.words {
 		g.masks[i] = 1<<(8*uint(max(g.length-8*i, 0))) - 1
 		g.words[i] = word(data, from+8*i) & g.masks[i]
 	}
-	if g.length > 16 {
+	if g.length > guessBytes {
 		g.text = append(g.text[:0], data[from:to]...)
 	}
 }
@@ -110,35 +114,9 @@ func (n *node) truncate(count, firstUndone int) {
 }
 
 func (n *node) forgetGuesses() {
-	n.first, n.recent = guess{}, nil
+	n.first = guess{}
+	n.recent = nil
 	for _, member := range n.members {
 		member.next = guess{}
 	}
-}
-
-// isMap reports whether the keys of so many objects are data and not names: most are seen once, or all are rare.
-func (n *node) isMap(objects int) bool {
-	const fewKeys, manyKeys, fewObjects = 16, 500, 4
-	if len(n.members) <= fewKeys || objects < fewObjects {
-		return false
-	}
-	once, present := 0, 0
-	for _, member := range n.members {
-		count := 0
-		for i := 0; i < len(member.bounds); i += 2 {
-			if member.bounds[i] != cells.Absent {
-				count++
-			}
-		}
-		if present += count; count <= 1 {
-			once++
-		}
-	}
-	slots := len(n.members) * objects
-	return once*4 > 3*len(n.members) && present*4 <= slots || len(n.members) >= manyKeys && present*10 < slots
-}
-
-// keepAsText makes the node's values cells of JSON text.
-func (n *node) keepAsText() {
-	*n = node{bounds: n.bounds, decided: true, name: n.name, id: n.id, next: n.next}
 }

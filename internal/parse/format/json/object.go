@@ -9,14 +9,18 @@ import (
 
 // object reads the members of the object that is a node's cell at a position.
 func (p *parser) object(n *node, position, at, depth int) int {
-	data, g, opener := p.data, &n.first, byte('{')
+	data := p.data
+	g := &n.first
+	opener := byte('{')
 	for ; ; opener = ',' {
 		if next, after := p.knownScalars(n, g, position, at, opener); after != at {
-			g, at, opener = next, after, ','
+			g = next
+			at = after
+			opener = ','
 		}
 		member := g.member
 		switch {
-		case g.matches(data, at) && (g.length <= 16 || bytes.HasPrefix(data[at:], g.text)):
+		case g.matches(data, at) && (g.length <= guessBytes || bytes.HasPrefix(data[at:], g.text)):
 			at += g.length
 		case opener == ',' && data[at] == '}':
 			return at + 1
@@ -46,26 +50,34 @@ func (p *parser) object(n *node, position, at, depth int) int {
 func (p *parser) knownScalars(n *node, g *guess, position, at int, opener byte) (*guess, int) {
 	data := p.data
 	for {
-		member, start := g.member, at+g.length
-		if !g.matches(data, at) || g.length > 16 {
+		member := g.member
+		start := at + g.length
+		if !g.matches(data, at) || g.length > guessBytes {
 			if member, start = p.knownKey(n, at, opener); member == nil {
 				break
 			}
 			// Where keys come and go, a guess is not worth keeping up.
-			if n.misses++; n.misses%8 == 0 && g.member != member {
+			n.misses++
+			if n.misses%8 == 0 && g.member != member {
 				g.remember(data, at, start, member)
 			}
 		}
 		var end int
 		if first := data[start]; first == '"' {
-			if end = p.nextSpecial(start+1) + 1; data[end-1] != '"' {
+			end = p.nextSpecial(start+1) + 1
+			if data[end-1] != '"' {
 				break
 			}
-		} else if end = skipDigits(data, start); end == start || first == '0' && end > start+1 {
-			break
-		} else if point := end; data[point] == '.' {
-			if end = skipDigits(data, point+1); end == point+1 {
+		} else {
+			end = skipDigits(data, start)
+			if end == start || first == '0' && end > start+1 {
 				break
+			}
+			if point := end; data[point] == '.' {
+				end = skipDigits(data, point+1)
+				if end == point+1 {
+					break
+				}
 			}
 		}
 		if len(member.bounds) < 2*position && p.padded < cells.MaxCells {
@@ -73,13 +85,19 @@ func (p *parser) knownScalars(n *node, g *guess, position, at int, opener byte) 
 			member.pad(position)
 		}
 		bounds := member.bounds
-		if len(bounds) != 2*position || cap(bounds) < len(bounds)+2 || data[end]|0x20 == 'e' || !member.decided {
+		// The caller takes the rare cases: a repeated key, a full slice, an exponent, a first value.
+		if len(bounds) != 2*position || cap(bounds) < len(bounds)+2 {
+			break
+		}
+		if data[end]|0x20 == 'e' || !member.decided {
 			break
 		}
 		member.bounds = member.bounds[:len(bounds)+2]
 		pair := member.bounds[len(bounds):]
 		pair[0], pair[1] = uint32(start-1), uint32(end)
-		g, at, opener = &member.next, end, ','
+		g = &member.next
+		at = end
+		opener = ','
 	}
 	return g, at
 }
@@ -90,7 +108,8 @@ func (p *parser) knownKey(n *node, at int, opener byte) (*node, int) {
 	if data[at] != opener {
 		return nil, 0
 	}
-	if at++; data[at] == ' ' {
+	at++
+	if data[at] == ' ' {
 		at++
 	}
 	end := p.plainStringEnd(at)
@@ -106,7 +125,8 @@ func (p *parser) catchUp(member *node, position int) bool {
 		p.trouble = "the key " + member.name + " is repeated, and its first value was kept"
 		return false
 	}
-	if p.padded += position - member.cellCount(); p.padded > 8*cells.MaxCells {
+	p.padded += position - member.cellCount()
+	if p.padded > 8*cells.MaxCells {
 		p.passed = cellLimit
 		return false
 	}
@@ -133,58 +153,34 @@ func (p *parser) key(n *node, g *guess, position, from int, opener byte) (member
 // keyName returns a name that is valid until more is copied, and has eight readable bytes.
 func (p *parser) keyName(at int, opener byte) (name []byte, value int, closed bool) {
 	data := p.data
-	if at = skipSpace(data, at); data[at] == '}' && opener == ',' {
+	at = skipSpace(data, at)
+	if data[at] == '}' && opener == ',' {
 		return nil, at + 1, true
-	} else if data[at] != opener {
+	}
+	if data[at] != opener {
 		return nil, ^at, false
 	}
-	if at = skipSpace(data, at+1); data[at] == '}' && opener == '{' {
+	at = skipSpace(data, at+1)
+	if data[at] == '}' && opener == '{' {
 		return nil, at + 1, true
-	} else if data[at] != '"' {
+	}
+	if data[at] != '"' {
 		return nil, ^at, false
 	}
 	end := p.nextSpecial(at+1) + 1
-	if name = data[at+1 : end-1]; data[end-1] != '"' {
+	name = data[at+1 : end-1]
+	if data[end-1] != '"' {
 		kept := len(p.copies)
 		if end = p.appendString(at); end < 0 {
 			return nil, end, false
 		}
 		var scratch []byte
 		name, _ = cells.Unquote(p.copies[kept:], '"', &scratch)
-		name, p.copies = append(make([]byte, 0, len(name)+8), name...), p.copies[:kept]
+		name = append(make([]byte, 0, len(name)+8), name...)
+		p.copies = p.copies[:kept]
 	}
 	if at = skipSpace(data, end); data[at] != ':' {
 		return nil, ^at, false
 	}
 	return name, skipSpace(data, at+1), false
-}
-
-func (p *parser) addMember(n *node, name string, position int) *node {
-	const checkEvery = 512
-	isRoot, count := n.id == 0, len(n.members)
-	if p.inSample && !n.closed && count > 0 && count%checkEvery == 0 && n.isMap(position+1) {
-		if n.closed = true; !isRoot {
-			p.maps = append(p.maps, n.name)
-			n.keepAsText()
-			return nil
-		}
-	}
-	switch {
-	case n.closed, !p.inSample && count >= n.sampled+lateKeys:
-		p.trouble = "its keys keep changing, so " + name + " was not made a column"
-		return nil
-	case p.nodes > p.maxColumns && (isRoot || !p.inSample || position > 0):
-		p.passed = columnLimit
-		return nil
-	case p.nodes > p.maxColumns:
-		p.maps = append(p.maps, n.name)
-		n.keepAsText()
-		return nil
-	}
-	if n.byName == nil {
-		n.byName = map[string]*node{}
-	}
-	member := p.newNode(name)
-	n.members, n.byName[name] = append(n.members, member), member
-	return member
 }

@@ -1,138 +1,146 @@
 package json
 
 import (
+	"bytes"
+	"fmt"
+	"strings"
+
 	"arrowfeed/internal/parse/cells"
 	"arrowfeed/internal/schema"
 )
 
-// lateKeys is how many keys an object may gain after the sample. Past that it is being used as a map.
-const lateKeys = 1000
-
-// limit is one that a record has passed.
-type limit uint8
-
-const (
-	withinLimits limit = iota
-	depthLimit
-	columnLimit
-	cellLimit
-)
-
-// parser puts the values of records straight into the nodes' cells.
-// Its methods return where a value ends, or the complement of where it goes wrong.
-type parser struct {
-	lexer
-	copied []copiedCell
-
-	maxDepth, maxColumns int
-	nodes                int // made so far
-	padded               int // absent cells in this block
-	inSample             bool
-	decidedNow           []*node
-	passed               limit
-	// trouble is why the current record must be rescued, although it is valid.
-	trouble string
-	maps    []string
-}
-
-// copiedCell is a cell whose bounds are offsets in the copies.
-type copiedCell struct {
-	node *node
-	at   int
-}
-
-// value reads the next cell of a node.
-func (p *parser) value(n *node, at, depth int) int {
-	data := p.data
-	var end int
-	switch data[at] {
-	case '"':
-		if end = p.nextSpecial(at+1) + 1; data[end-1] != '"' {
-			return p.escapedString(n, at)
+// record adds a row, or leaves no trace if it goes wrong.
+func (s *Source) record(b *block, at int) (end int) {
+	row := len(b.starts)
+	before := mark{nodes: s.nodes, copies: len(s.copies), copied: len(s.copied)}
+	s.decidedNow = s.decidedNow[:0]
+	s.trouble = ""
+	s.halfPair = false
+	opener := s.data[at]
+	if !isOpener(opener) {
+		opener = 0
+	}
+	if !s.started && s.data[at] != 'n' {
+		if end = s.whole(b, s.skip(at, 0)); end < 0 {
+			return end
 		}
-	case '{', '[':
-		end = p.container(n, at, depth)
-	case 'n':
-		n.bounds = append(n.bounds, uint32(at-1), uint32(at))
-		return skipWord(data, at, "null")
-	case ' ', '\t', '\r', '\n':
-		return p.value(n, skipSpace(data, at), depth)
-	case 't', 'f', 'N':
-		end = skipScalar(data, at)
-	default:
-		end = skipNumber(data, at)
+		if header := s.start(opener, at); header {
+			return end
+		}
+		before.nodes = s.nodes
 	}
-	if !n.decided {
-		p.decide(n, schema.String)
-	}
-	n.bounds = append(n.bounds, uint32(at-1), uint32(end))
-	return end
-}
-
-func (p *parser) escapedString(n *node, at int) int {
-	if !n.decided {
-		p.decide(n, schema.String)
-	}
-	start := len(p.copies)
-	end := p.appendString(at)
-	p.copied = append(p.copied, copiedCell{n, len(n.bounds)})
-	n.bounds = append(n.bounds, uint32(copyBias+start-1), uint32(copyBias+len(p.copies)))
-	return end
-}
-
-// copyBias keeps the bounds of a copy apart from those of an absent cell until its place is known.
-const copyBias = 2 * cells.Pad
-
-func (p *parser) decide(n *node, kind schema.Kind) {
-	n.decided, n.kind, p.decidedNow = true, kind, append(p.decidedNow, n)
-	if kind == schema.List {
-		n.members, n.offsets = []*node{p.newNode("item")}, append(n.offsets[:0], 0)
-	}
-}
-
-func (p *parser) newNode(name string) *node {
-	p.nodes++
-	return &node{name: name, id: p.nodes - 1}
-}
-
-func (p *parser) container(n *node, at, depth int) int {
-	kind := schema.Struct
-	if p.data[at] == '[' {
-		kind = schema.List
-	}
-	if !n.decided {
-		p.decide(n, kind)
-	}
+	var issue cells.Issue
 	switch {
-	case n.kind != kind || depth >= p.maxDepth:
-		return p.skip(at, depth)
-	case kind == schema.List:
-		return p.list(n, at, depth+1)
+	case opener != s.opener || !s.started:
+		end = s.skip(at, 0)
+		issue = cells.Issue{Reason: "the record is not of the same kind as the first", Broken: true}
+	case opener == '{':
+		end = s.object(s.root, row, at, 1)
+	case opener == '[':
+		end = s.positional(row, at, &issue)
+	default:
+		s.root.members[0].pad(row)
+		end = s.value(s.root.members[0], at, 0)
 	}
-	return p.object(n, n.cellCount(), at, depth+1)
+	if end = s.whole(b, end); end < 0 {
+		s.undo(row, before)
+		return end
+	}
+	if s.halfPair {
+		s.trouble = "a string has half of a surrogate pair, which was read as U+FFFD"
+	}
+	if s.trouble != "" || issue.Broken {
+		issue.Reason = joinReasons(issue.Reason, s.trouble)
+		issue.Raw = string(s.data[at:end])
+	}
+	b.addRow(at, issue)
+	return end
 }
 
-func (p *parser) list(n *node, at, depth int) int {
-	data, element := p.data, n.members[0]
-	if len(n.offsets) <= n.cellCount() {
-		n.padOffsets(n.cellCount())
+func joinReasons(a, b string) string {
+	if a == "" || b == "" {
+		return a + b
 	}
-	if at = skipSpace(data, at+1); data[at] != ']' {
-		for {
-			if end := p.plainStringEnd(at); end > 0 && element.decided {
-				element.bounds, at = append(element.bounds, uint32(at-1), uint32(end)), end
-			} else if at = p.value(element, at, depth); at < 0 {
-				return at
-			}
-			if at = skipSpace(data, at); data[at] != ',' {
-				break
-			}
-			at++
+	return a + "; " + b
+}
+
+// mark is how much the parser had made before a record.
+type mark struct{ nodes, copies, copied int }
+
+func (s *Source) undo(row int, before mark) {
+	for _, n := range s.decidedNow {
+		*n = node{bounds: n.bounds, name: n.name, id: n.id, next: n.next}
+	}
+	s.root.truncate(row, before.nodes)
+	s.nodes = before.nodes
+	s.copies = s.copies[:before.copies]
+	s.copied = s.copied[:before.copied]
+}
+
+// start learns from the first record, which is valid, what records are. It reports whether that one is a header.
+func (s *Source) start(opener byte, at int) (header bool) {
+	s.started = true
+	s.opener = opener
+	s.root.kind = schema.Struct
+	s.root.decided = true
+	if opener == 0 {
+		s.root.members = []*node{s.newNode("value")}
+	}
+	if opener != '[' {
+		return false
+	}
+	names, allText := s.elementTexts(at)
+	mode := strings.ToLower(string(s.settings.Header))
+	header = mode == "true" || mode != "false" && allText
+	if len(names) > s.maxColumns {
+		s.passed = columnLimit
+		return true
+	}
+	for i, name := range names {
+		if !header {
+			name = schema.Unnamed(i)
 		}
+		s.root.members = append(s.root.members, s.newNode(name))
 	}
-	if data[at] != ']' {
-		return ^at
+	return header
+}
+
+// elementTexts reads a valid array as names, and reports whether they are all strings.
+func (s *Source) elementTexts(at int) (names []string, allText bool) {
+	var scratch []byte
+	allText = true
+	s.eachElement(at, func(at int) int {
+		end := s.skip(at, 1)
+		name := s.data[at:end]
+		if name[0] == '"' {
+			aside := lexer{data: s.data, stringEnds: s.stringEnds}
+			aside.appendString(at)
+			name, _ = cells.Unquote(aside.copies, '"', &scratch)
+		} else {
+			allText = false
+		}
+		names = append(names, string(bytes.TrimSpace(name)))
+		return end
+	})
+	return names, allText
+}
+
+// positional reads an array as a row of a table.
+func (s *Source) positional(row, at int, issue *cells.Issue) int {
+	count := 0
+	columns := s.root.members
+	end := s.eachElement(at, func(at int) int {
+		count++
+		if count <= len(columns) {
+			columns[count-1].pad(row)
+			return s.value(columns[count-1], at, 1)
+		}
+		end := s.skip(at, 1)
+		issue.Extra = append(issue.Extra, string(s.data[at:max(at, end)]))
+		return end
+	})
+	if count != len(columns) {
+		issue.Reason = fmt.Sprintf("the row has %d fields, and the table %d", count, len(columns))
 	}
-	n.offsets = append(n.offsets, int32(element.cellCount()))
-	return at + 1
+	return end
 }

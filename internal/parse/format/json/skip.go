@@ -6,7 +6,7 @@ func (p *parser) skip(at, depth int) int {
 	switch at = skipSpace(data, at); {
 	case data[at] == '"':
 		return p.skipString(at)
-	case data[at] != '{' && data[at] != '[':
+	case !isOpener(data[at]):
 		return skipScalar(data, at)
 	case depth >= p.maxDepth:
 		p.passed = depthLimit

@@ -43,8 +43,10 @@ func NewSource(stream *input.Stream, s settings.Parser, sizes cells.Sizes) (*Sou
 		return nil, err
 	}
 	src := &Source{settings: s, limits: s.WithDefaults(), stream: stream, sizes: sizes, line: 1, column: 1}
-	src.maxDepth, src.maxColumns = src.limits.MaxDepth, src.limits.MaxColumns
-	src.outline, src.root = outlineOf(head, stream.EOF(), s.RecordsPath.Strings(), src.maxDepth), src.newNode("")
+	src.maxDepth = src.limits.MaxDepth
+	src.maxColumns = src.limits.MaxColumns
+	src.outline = outlineOf(head, stream.EOF(), s.RecordsPath.Strings(), src.maxDepth)
+	src.root = src.newNode("")
 	return src, nil
 }
 
@@ -53,8 +55,10 @@ func (s *Source) RecordsPath() []string { return s.path }
 
 // Read implements cells.Source.
 func (s *Source) Read(out *cells.Block) (err error) {
-	b, size := blocks.For(out), cmp.Or(s.sizes.Block, cells.BlockBytes)
-	if s.inSample = !s.sampled; s.inSample {
+	b := blocks.For(out)
+	size := cmp.Or(s.sizes.Block, cells.BlockBytes)
+	s.inSample = !s.sampled
+	if s.inSample {
 		size = cmp.Or(s.sizes.Sample, cells.SampleBytes)
 	}
 	if b.data, err = s.stream.Window(b.data, size+size/64); err != nil {
@@ -68,7 +72,8 @@ func (s *Source) Read(out *cells.Block) (err error) {
 	if s.inSample {
 		s.reviewMaps(s.root, len(b.starts))
 	}
-	s.sampled, out.Last = true, s.stream.EOF() && at == len(b.data) && s.atTop()
+	s.sampled = true
+	out.Last = s.endsAt(b, at)
 	s.line, s.column = s.position(b, at)
 	s.stream.Keep(b.data[at:], s.line)
 	if out.Last && s.path != nil && !s.found && s.documents > 0 {
@@ -80,13 +85,11 @@ func (s *Source) Read(out *cells.Block) (err error) {
 // fill reads the records that start before a position, and returns where it stopped.
 func (s *Source) fill(b *block, target int) (at int, err error) {
 	at = cells.Pad
-	for grown := true; ; {
-		if grown {
-			clear(b.data[len(b.data) : len(b.data)+cells.Pad])
-			s.setText(b.data[:len(b.data)+cells.Pad])
-		}
+	s.setWindow(b.data)
+	for {
 		var wrong int
-		if at, wrong = s.steps(b, at, target); s.passed != withinLimits {
+		at, wrong = s.steps(b, at, target)
+		if s.passed != withinLimits {
 			return at, s.limitError(b, at)
 		}
 		switch starved := wrong >= len(b.data) && !s.stream.EOF(); {
@@ -97,7 +100,7 @@ func (s *Source) fill(b *block, target int) (at int, err error) {
 		case !starved && !s.lines:
 			return at, s.syntaxError(b, wrong)
 		case !starved && (s.stream.EOF() || bytes.IndexByte(b.data[at:], '\n') >= 0):
-			at, grown = s.rescueLine(b, at, wrong), false
+			at = s.rescueLine(b, at, wrong)
 			continue
 		case len(b.data)-at > s.limits.MaxRecordBytes:
 			return at, s.tooLong(b, at)
@@ -107,15 +110,22 @@ func (s *Source) fill(b *block, target int) (at int, err error) {
 		if b.data, err = s.stream.Extend(b.data, 2*len(b.data)); err != nil {
 			return at, err
 		}
-		grown = true
+		s.setWindow(b.data)
 	}
+}
+
+// setWindow gives the parser a window, with the zeros that it needs after it.
+func (s *Source) setWindow(window []byte) {
+	padded := window[:len(window)+cells.Pad]
+	clear(padded[len(window):])
+	s.setText(padded)
 }
 
 // steps goes on until the block is full, or until the step at `at` goes wrong at a position. wrong is -1 otherwise.
 func (s *Source) steps(b *block, from, target int) (at, wrong int) {
 	for at = from; s.passed == withinLimits; {
 		at = skipSpace(s.data, at)
-		if at >= target || len(b.starts)*s.nodes > cells.MaxCells || s.padded > cells.MaxCells || at == len(b.data) && s.stream.EOF() && s.atTop() {
+		if at >= target || s.hasEnoughCells(b) || s.endsAt(b, at) {
 			break
 		}
 		end := s.step(b, at)
@@ -132,45 +142,24 @@ func (s *Source) steps(b *block, from, target int) (at, wrong int) {
 	return at, -1
 }
 
+func (s *Source) hasEnoughCells(b *block) bool {
+	return len(b.starts)*s.nodes > cells.MaxCells || s.padded > cells.MaxCells
+}
+
+// endsAt reports whether the file ends at a position, with nothing left open.
+func (s *Source) endsAt(b *block, at int) bool {
+	return at == len(b.data) && s.stream.EOF() && s.atTop()
+}
+
 func (s *Source) position(b *block, at int) (line, column int64) {
 	before := b.data[cells.Pad:at]
-	line, column = s.line+int64(bytes.Count(before, []byte("\n"))), s.column
+	line = s.line + int64(bytes.Count(before, []byte("\n")))
+	column = s.column
 	if last := bytes.LastIndexByte(before, '\n'); last >= 0 {
-		before, column = before[last+1:], 1
+		before = before[last+1:]
+		column = 1
 	}
 	return line, column + int64(len(before))
-}
-
-func (s *Source) syntaxError(b *block, at int) error {
-	line, column := s.position(b, min(at, len(b.data)))
-	if at >= len(b.data) {
-		return &report.Error{Line: line, Cause: fmt.Sprintf("the JSON is truncated: it ends at column %d, in the middle of a value", column), Cure: "upload the whole file again"}
-	}
-	before := bytes.ToValidUTF8(b.data[max(cells.Pad, at-30):at], nil)
-	return &report.Error{
-		Line:  line,
-		Cause: fmt.Sprintf("the JSON is not valid at column %d: %s cannot come after %s", column, describeByte(b.data, at), report.Excerpt(string(before))),
-		Cure:  "correct the file (JSON has no comments, single quotes or trailing commas), or set `format` if it is not JSON",
-	}
-}
-
-func (s *Source) tooLong(b *block, at int) error {
-	line, _ := s.position(b, at)
-	return &report.Error{
-		Line: line, Cause: fmt.Sprintf("the value that starts here is longer than %d bytes", s.limits.MaxRecordBytes),
-		Cure: "set `records_path` if the records are inside it, or raise `max_record_bytes`",
-	}
-}
-
-func (s *Source) limitError(b *block, at int) error {
-	e := &report.Error{Cause: "the record has too many objects with too many different keys to make columns of", Cure: "set `records_path` if the records are inside it"}
-	switch e.Line, _ = s.position(b, at); s.passed {
-	case depthLimit:
-		e.Cause, e.Cure = fmt.Sprintf("the JSON is nested more than %d deep", s.maxDepth), "raise `max_depth` if the file is genuine"
-	case columnLimit:
-		e.Cause, e.Cure = fmt.Sprintf("the records have more than %d different keys", s.maxColumns), "set `records_path` if the records are further in, or raise `max_columns`"
-	}
-	return e
 }
 
 // rescueLine makes a row of nulls for a line that does not parse, and returns its end.
@@ -182,18 +171,6 @@ func (s *Source) rescueLine(b *block, at, wrong int) int {
 	}
 	b.addRow(at, cells.Issue{Reason: reason, Raw: string(bytes.TrimRight(line, "\r")), Broken: true})
 	return at + len(line)
-}
-
-// reviewMaps finds the objects of the sample whose keys are data.
-func (s *Source) reviewMaps(n *node, count int) {
-	if n != s.root && n.isMap(count) {
-		s.maps = append(s.maps, n.name)
-		n.keepAsText()
-	}
-	n.sampled = len(n.members)
-	for _, member := range n.members {
-		s.reviewMaps(member, member.cellCount())
-	}
 }
 
 // Notices implements cells.Source.
