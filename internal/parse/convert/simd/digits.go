@@ -30,7 +30,9 @@ func digits(data []byte, end, count int) (value uint64, ok bool) {
 	}
 	middle, high := lastBytes(data, end-8, count-8), lastBytes(data, end-16, max(count-16, 0))
 	top := eightDigits(high)
-	return top*1e16 + eightDigits(middle)*1e8 + eightDigits(low), notDigits(low)|notDigits(middle)|notDigits(high) == 0 && count <= 24 && top < 1000
+	value = top*1e16 + eightDigits(middle)*1e8 + eightDigits(low)
+	others := notDigits(low) | notDigits(middle) | notDigits(high)
+	return value, others == 0 && count <= 24 && top < 1000
 }
 
 func isIdentifier(data []byte, start int) bool { return data[start] == '0' && data[start+1]-'0' < 10 }
@@ -43,7 +45,8 @@ func shortFloat(data []byte, end, count int, decimal byte) (f float64, ok bool) 
 	upTo := (point ^ (point - 1)) & -uint64(asInt(point != 0))
 	w = w&^upTo | w<<8&upTo
 	places := max(0, 7-bits.TrailingZeros64(point)/8)
-	return float64(int64(eightDigits(w))) / float64(int64(tens[places])), notDigits(w) == 0 && count > asInt(point != 0)
+	f = float64(int64(eightDigits(w))) / float64(int64(tens[places]))
+	return f, notDigits(w) == 0 && count > asInt(point != 0)
 }
 
 // longFloat reads any number without its sign, and returns the bits of a float64.
@@ -57,11 +60,18 @@ func longFloat(data []byte, start, end int, decimal byte, table *[powerCount]pow
 	whole, wholeOK := digits(data, point, point-start)
 	fraction, fractionOK := digits(data, end, places)
 	count := point - start + places
-	if !wholeOK || !fractionOK || count == 0 || point < end && data[point] != decimal || whole > 0 && count > 19 {
+	if !wholeOK || !fractionOK || count == 0 {
+		return 0, Left
+	}
+	if point < end && data[point] != decimal {
+		return 0, Left
+	}
+	if whole > 0 && count > 19 { // too many for the mantissa
 		return 0, Left
 	}
 	mantissa := whole*tens[min(places, 19)] + fraction
-	switch exponent -= places; {
+	exponent -= places
+	switch {
 	case count <= ExactDigits && !scientific:
 		return int64(math.Float64bits(float64(int64(mantissa)) / float64(int64(tens[places])))), Valid
 	case point == end && !scientific, exponent < minPower, exponent >= minPower+powerCount:

@@ -1,9 +1,7 @@
 package simd
 
 import (
-	"encoding/binary"
 	"math"
-	"math/bits"
 
 	"arrowfeed/internal/parse/cells"
 )
@@ -41,7 +39,8 @@ func (n *Numbers) inLanes(r *run, out []int64, decimal byte, largest int64) {
 		default:
 			done = floats16AVX2(r, &out[0], int(decimal))
 		}
-		if n.credit = min(n.credit+done, mostCredit); r.count-done <= aside {
+		n.credit = min(n.credit+done, mostCredit)
+		if r.count-done <= aside {
 			if done < r.count {
 				r.skip(done)
 				general(r, &out[done])
@@ -52,10 +51,13 @@ func (n *Numbers) inLanes(r *run, out []int64, decimal byte, largest int64) {
 		rest := r.count
 		r.count = aside
 		general(r, &out[done])
-		r.count, out = rest, out[done+aside:]
+		r.count = rest
+		out = out[done+aside:]
 		r.skip(aside)
-		if n.credit -= stopCost; n.credit < -mostCredit {
-			n.lanes, n.credit = n.lanes+1, 0
+		n.credit -= stopCost
+		if n.credit < -mostCredit {
+			n.lanes++
+			n.credit = 0
 		}
 	}
 	general(r, &out[0])
@@ -79,7 +81,8 @@ func (n *Numbers) Ints(c *cells.Column, from int, quote byte, largest int64, out
 		negative := asInt(data[start] == '-')
 		start += negative
 		value, ok := digits(data, end, end-start)
-		out[i], state[i] = (int64(value)^-int64(negative))+int64(negative), Valid
+		out[i] = (int64(value) ^ -int64(negative)) + int64(negative)
+		state[i] = Valid
 		if !ok || start == end || value > uint64(largest) || isIdentifier(data, start) {
 			state[i] = Left
 		}
@@ -104,12 +107,14 @@ func (n *Numbers) Floats(c *cells.Column, from int, quote, decimal byte, out []i
 		start += negative
 		if end-start <= 8 {
 			if f, ok := shortFloat(c.Data, end, end-start, decimal); ok && !isIdentifier(c.Data, start) {
-				out[i], state[i] = int64(math.Float64bits(f))|int64(negative)<<63, Valid
+				out[i] = int64(math.Float64bits(f)) | int64(negative)<<63
+				state[i] = Valid
 				continue
 			}
 		}
 		out[i], state[i] = longFloat(c.Data, start, end, decimal, table)
-		if out[i] |= int64(negative) << 63; isIdentifier(c.Data, start) {
+		out[i] |= int64(negative) << 63
+		if isIdentifier(c.Data, start) {
 			state[i] = Left
 		}
 	}
@@ -120,49 +125,4 @@ func asInt(b bool) int {
 		return 1
 	}
 	return 0
-}
-
-// Bools converts true and false, in any case.
-func Bools(c *cells.Column, from int, quote byte, out []int64, state []byte) {
-	const (
-		lower     = 0x20 * eachByte
-		trueWord  = 't' | 'r'<<8 | 'u'<<16 | 'e'<<24
-		falseWord = 'f' | 'a'<<8 | 'l'<<16 | 's'<<24 | 'e'<<32
-	)
-	mark, data, bounds, stride := orNoByte(quote), c.Data, c.Bounds, c.Stride
-	if out, state = out[:c.Len], state[:c.Len]; Vector {
-		r := newRun(c, from, quote, state)
-		from += boolsAVX2(&r, &out[from], 0)
-	}
-	for i := from; i < len(out); i++ {
-		start, end := bounds[i*stride]+1, bounds[i*stride+1]
-		w := binary.LittleEndian.Uint64(data[start : start+8])
-		if int(byte(w)) == mark {
-			w, end = w>>8, end-2
-		}
-		w = (w | lower) & (1<<(8*min(end-start, 7)&63) - 1)
-		isTrue := asInt(w == trueWord)
-		out[i], state[i] = int64(isTrue), byte(2*asInt(start != end)-isTrue-asInt(w == falseWord))
-	}
-}
-
-// PackBits packs bytes that are 0 or 1 into an Arrow bitmap, and counts the ones.
-func PackBits(dst, flags []byte) ([]byte, int) {
-	dst = dst[:0]
-	ones := 0
-	for ; len(flags) > 0; flags = flags[min(64, len(flags)):] {
-		var last [64]byte
-		chunk := &last
-		if len(flags) >= 64 {
-			chunk = (*[64]byte)(flags)
-		} else {
-			copy(last[:], flags)
-		}
-		var packed uint64
-		for i := range 8 {
-			packed |= word(chunk[:], 8*i) * gatherBits >> 56 << (8 * i)
-		}
-		dst, ones = binary.LittleEndian.AppendUint64(dst, packed), ones+bits.OnesCount64(packed)
-	}
-	return dst, ones
 }

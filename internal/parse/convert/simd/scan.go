@@ -62,7 +62,8 @@ func equalBits(w uint64) uint64 {
 
 // maskOf has a bit for each byte of the chunk that equals b.
 func maskOf(chunk *[64]byte, b byte) uint64 {
-	c, pattern := chunk[:], uint64(b)*eachByte
+	c := chunk[:]
+	pattern := uint64(b) * eachByte
 	return equalBits(word(c, 0)^pattern) | equalBits(word(c, 8)^pattern)<<8 |
 		equalBits(word(c, 16)^pattern)<<16 | equalBits(word(c, 24)^pattern)<<24 |
 		equalBits(word(c, 32)^pattern)<<32 | equalBits(word(c, 40)^pattern)<<40 |
@@ -107,7 +108,8 @@ func scanGo(data []byte, from, to int, marks *Marks, index []uint32) Scanned {
 					bad |= after & -after
 				}
 			}
-			inside, closed = uint64(int64(quoted)>>63), closing>>63
+			inside = uint64(int64(quoted) >> 63)
+			closed = closing >> 63
 		}
 		mayOpen = separators >> 63
 		if bad != 0 {

@@ -47,7 +47,8 @@ func newRun(c *cells.Column, from int, quote byte, state []byte) run {
 // skip leaves out the first cells, which must not be all.
 func (r *run) skip(count int) {
 	r.bounds = (*uint32)(unsafe.Add(unsafe.Pointer(r.bounds), count*r.stride))
-	r.state, r.count = (*byte)(unsafe.Add(unsafe.Pointer(r.state), count)), r.count-count
+	r.state = (*byte)(unsafe.Add(unsafe.Pointer(r.state), count))
+	r.count -= count
 }
 
 func orNoByte(b byte) int {

@@ -30,8 +30,10 @@ const textSlack = 64
 func Texts(c *cells.Column, from int, rules TextRules, out *[]byte, ends []int32, state []byte) int {
 	r := newRun(c, from, c.Quote, state)
 	options := textOptions{asInt(rules.Trim) * (' ' + 1), asInt(rules.QuotedOnly), asInt(c.Typed)}
-	text, room := (*out)[:cap(*out)], cap(*out)-textSlack
-	if _ = ends[c.Len-1]; room < len(*out) {
+	text := (*out)[:cap(*out)]
+	room := cap(*out) - textSlack
+	_ = ends[c.Len-1] // the assembly checks no bounds
+	if room < len(*out) {
 		return from
 	}
 	stop := from
@@ -52,12 +54,16 @@ func Texts(c *cells.Column, from int, rules TextRules, out *[]byte, ends []int32
 }
 
 func textsGo(c *cells.Column, from int, options *textOptions, out []byte, ends []int32, state []byte) int {
-	quote, data := orNoByte(c.Quote), c.Data
+	quote := orNoByte(c.Quote)
+	data := c.Data
 	for i := from; i < c.Len; i++ {
 		start, end := span(c, i, quote)
 		quoted := asInt(end != int(c.Bounds[i*c.Stride+1]))
 		cell := data[start:end]
-		if len(cell) > 0 && (int(min(data[start], data[end-1])) < options.lowestEdge || quoted < options.quotedOnly) || len(cell) > cap(out)-len(out) {
+		if len(cell) > 0 && (int(min(data[start], data[end-1])) < options.lowestEdge || quoted < options.quotedOnly) {
+			return i
+		}
+		if len(cell) > cap(out)-len(out) {
 			return i
 		}
 		state[i] = byte(asInt(len(cell) > 0) | quoted&options.keepEmpty)
@@ -66,7 +72,8 @@ func textsGo(c *cells.Column, from int, options *textOptions, out []byte, ends [
 			if at < 0 {
 				break
 			}
-			out, cell = append(out, cell[:at+1]...), cell[at+2:]
+			out = append(out, cell[:at+1]...)
+			cell = cell[at+2:]
 		}
 		out = append(out, cell...)
 		ends[i] = int32(len(out))

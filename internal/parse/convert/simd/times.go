@@ -2,8 +2,6 @@ package simd
 
 import (
 	"encoding/binary"
-	"sync"
-	"time"
 
 	"arrowfeed/internal/parse/cells"
 )
@@ -94,17 +92,20 @@ func (t *Times) Learn(example []byte, pattern *TimePattern) {
 	for _, pair := range pattern.At {
 		for _, at := range pair {
 			if at != NoDigit {
-				shape.literal[at], shape.slack[at] = '0', 0x7f-9
+				shape.literal[at] = '0'
+				shape.slack[at] = 0x7f - 9
 			}
 		}
 	}
 	if len(t.shapes) == 255 {
-		t.shapes, t.tables.byHash = t.shapes[:0], [256]uint8{}
+		t.shapes = t.shapes[:0]
+		t.tables.byHash = [256]uint8{}
 	}
 	slot := &t.tables.byHash[shapeHash(shape.literal[:], 0, len(example))]
 	shape.next = int64(*slot)
 	t.shapes = append(t.shapes, shape)
-	*slot, t.tables.shapes = uint8(len(t.shapes)), &t.shapes[0]
+	*slot = uint8(len(t.shapes))
+	t.tables.shapes = &t.shapes[0]
 }
 
 // hashFactor is odd and has its bits well mixed.
@@ -130,7 +131,8 @@ func (t *Times) Convert(c *cells.Column, from int, out []int64, state []byte) in
 		return from
 	}
 	r := newRun(c, from, c.Quote, state)
-	if _ = out[c.Len-1]; Vector {
+	_ = out[c.Len-1] // the assembly checks no bounds
+	if Vector {
 		t.tables.searches = 0
 		done := timesAVX2(&r, &out[from], &t.tables)
 		if t.tables.searches > 16+done/8 {
@@ -147,12 +149,14 @@ func (t *Times) Convert(c *cells.Column, from int, out []int64, state []byte) in
 		}
 		value, fits := t.apply(shape, c.Data, start, end-start)
 		if !fits {
-			for next := int64(t.tables.byHash[shapeHash(c.Data, start, end-start)]); !fits; next = shape.next {
+			next := int64(t.tables.byHash[shapeHash(c.Data, start, end-start)])
+			for !fits {
 				if next == 0 {
 					return i
 				}
 				shape = &t.shapes[next-1]
 				value, fits = t.apply(shape, c.Data, start, end-start)
+				next = shape.next
 			}
 		}
 		out[i], state[i] = value, Valid
@@ -177,7 +181,8 @@ func (t *Times) apply(s *timeShape, data []byte, start, length int) (int64, bool
 		outside |= (v - s.Min[i]) | (s.Max[i] - v)
 		return int64(v + s.Add[i])
 	}
-	year, date := pair(Century)*100+pair(Year)-FirstYear, pair(Month)*32+pair(Day)
+	year := pair(Century)*100 + pair(Year) - FirstYear
+	date := pair(Month)*32 + pair(Day)
 	var seconds, fraction int64
 	if s.At[Hour][1] != NoDigit {
 		seconds = pair(Hour)*3600 + pair(Minute)*60 + pair(Second)
@@ -191,28 +196,6 @@ func (t *Times) apply(s *timeShape, data []byte, start, length int) (int64, bool
 	first := int64(t.tables.calendar.years[year])
 	day := int64(t.tables.calendar.dates[first&1][date])
 	seconds += (first>>1 + day) * t.tables.perDay
-	return (seconds-s.Offset)*t.tables.perSecond + fraction, day >= 0 && seconds >= s.From && seconds < s.Until
+	fits := day >= 0 && seconds >= s.From && seconds < s.Until
+	return (seconds-s.Offset)*t.tables.perSecond + fraction, fits
 }
-
-// calendar turns a date into days since 1970. gen/ knows the order of these fields.
-type calendar struct {
-	dates [2][512]int16                   // by leap year and month*32+day: the day of the year from 0, or -1
-	years [LastYear - FirstYear + 1]int32 // twice the year's first day, plus 1 in a leap year
-}
-
-var gregorian = sync.OnceValue(func() *calendar {
-	var c calendar
-	for leap, year := range []int{2001, 2004} {
-		for i := range c.dates[leap] {
-			c.dates[leap][i] = -1
-			if date := time.Date(year, time.Month(i/32), i%32, 0, 0, 0, 0, time.UTC); date.Year() == year && date.Day() == i%32 {
-				c.dates[leap][i] = int16(date.YearDay() - 1)
-			}
-		}
-	}
-	for i := range c.years {
-		first := time.Date(FirstYear+i, 1, 1, 0, 0, 0, 0, time.UTC)
-		c.years[i] = int32(first.Unix()/86400*2) + int32(first.AddDate(1, 0, -1).YearDay()-365)
-	}
-	return &c
-})

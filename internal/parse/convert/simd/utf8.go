@@ -28,14 +28,26 @@ const (
 
 var transitions = sync.OnceValue(func() *[256]uint64 {
 	var rows [256]uint64
-	for _, t := range [][4]uint64{
-		{between, 0, 0x7f, between}, {between, 0xc2, 0xdf, needsOne}, {between, 0xe0, 0xe0, afterE0}, {between, 0xe1, 0xec, needsTwo},
-		{between, 0xed, 0xed, afterED}, {between, 0xee, 0xef, needsTwo}, {between, 0xf0, 0xf0, afterF0}, {between, 0xf1, 0xf3, needsThree},
-		{between, 0xf4, 0xf4, afterF4}, {needsOne, 0x80, 0xbf, between}, {needsTwo, 0x80, 0xbf, needsOne}, {needsThree, 0x80, 0xbf, needsTwo},
-		{afterE0, 0xa0, 0xbf, needsOne}, {afterED, 0x80, 0x9f, needsOne}, {afterF0, 0x90, 0xbf, needsTwo}, {afterF4, 0x80, 0x8f, needsTwo},
+	for _, t := range []struct{ from, least, most, to uint64 }{
+		{between, 0, 0x7f, between},
+		{between, 0xc2, 0xdf, needsOne},
+		{between, 0xe0, 0xe0, afterE0},
+		{between, 0xe1, 0xec, needsTwo},
+		{between, 0xed, 0xed, afterED},
+		{between, 0xee, 0xef, needsTwo},
+		{between, 0xf0, 0xf0, afterF0},
+		{between, 0xf1, 0xf3, needsThree},
+		{between, 0xf4, 0xf4, afterF4},
+		{needsOne, 0x80, 0xbf, between},
+		{needsTwo, 0x80, 0xbf, needsOne},
+		{needsThree, 0x80, 0xbf, needsTwo},
+		{afterE0, 0xa0, 0xbf, needsOne},
+		{afterED, 0x80, 0x9f, needsOne},
+		{afterF0, 0x90, 0xbf, needsTwo},
+		{afterF4, 0x80, 0x8f, needsTwo},
 	} {
-		for b := t[1]; b <= t[2]; b++ {
-			rows[b] |= t[3] << t[0]
+		for b := t.least; b <= t.most; b++ {
+			rows[b] |= t.to << t.from
 		}
 	}
 	return &rows
@@ -43,7 +55,8 @@ var transitions = sync.OnceValue(func() *[256]uint64 {
 
 // validUTF8Go takes a shift for each byte. Unlike utf8.Valid, it has no branch on the length of a character.
 func validUTF8Go(text []byte) bool {
-	rows, state := transitions(), uint64(between)
+	rows := transitions()
+	state := uint64(between)
 	for ; len(text) >= 16; text = text[16:] {
 		if (word(text, 0)|word(text, 8))&highBits == 0 && state&63 == between {
 			continue

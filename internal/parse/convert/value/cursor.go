@@ -3,7 +3,6 @@ package value
 import (
 	"bytes"
 	"strings"
-	"sync"
 	"unicode"
 
 	"arrowfeed/internal/parse/convert/simd"
@@ -113,7 +112,8 @@ func (c *cursor) optionalFraction(mark string) bool { return !c.skip(mark) || c.
 func (c *cursor) fractionDigits() bool {
 	digits := c.text[c.at : c.at+countDigits(c.text[c.at:])]
 	kept := min(len(digits), 9)
-	c.fraction, c.Nanos = part{at: c.at, digits: len(digits)}, int64(numberOf(digits[:kept]))*pow10(9-kept)
+	c.fraction = part{at: c.at, digits: len(digits)}
+	c.Nanos = int64(numberOf(digits[:kept])) * pow10(9-kept)
 	c.at += len(digits)
 	return len(digits) > 0 && len(bytes.TrimRight(digits, "0")) <= 9
 }
@@ -122,7 +122,8 @@ func (c *cursor) readMeridiem() bool {
 	rest := c.text[c.at:]
 	for _, word := range [...]string{"am", "pm", "a.m.", "p.m."} {
 		if len(rest) >= len(word) && isWord(rest[:len(word)], word) {
-			c.at, c.meridiem = c.at+len(word), word[0]
+			c.at = c.at + len(word)
+			c.meridiem = word[0]
 			return true
 		}
 	}
@@ -134,18 +135,22 @@ func (c *cursor) offset() bool {
 	if c.skip("Z") || c.skip("z") {
 		return true
 	}
-	named, sign := c.skip("UTC") || c.skip("GMT"), int64(1)
+	named := c.skip("UTC") || c.skip("GMT")
+	sign := int64(1)
 	if c.skip("-") {
 		sign = -1
 	} else if !c.skip("+") {
 		return named
 	}
 	digits := countDigits(c.text[c.at:])
-	hours, minutes := numberOf(c.text[c.at:c.at+min(digits, 2)]), 0
-	if digits != 2 && digits != 4 && (digits != 1 || !named) {
+	hours := numberOf(c.text[c.at : c.at+min(digits, 2)])
+	minutes := 0
+	shortHour := named && digits == 1 // as in GMT+1
+	if digits != 2 && digits != 4 && !shortHour {
 		return false
 	}
-	if c.at += min(digits, 2); digits == 4 || c.skip(":") {
+	c.at += min(digits, 2)
+	if digits == 4 || c.skip(":") {
 		if countDigits(c.text[c.at:]) != 2 {
 			return false
 		}
@@ -161,7 +166,7 @@ func (c *cursor) anyClock(afterDate bool) bool {
 		if c.at == len(c.text) {
 			return true
 		}
-		if !c.skip("T") && !c.skip("t") && !c.skip(", ") && !c.skip("_") && !c.spaces() {
+		if !c.gapAfterDate() {
 			return false
 		}
 	}
@@ -169,41 +174,24 @@ func (c *cursor) anyClock(afterDate bool) bool {
 	if !c.number(simd.Hour, 1, 2) || !c.skip(":") || !c.number(simd.Minute, 2, 2) {
 		return false
 	}
-	if c.skip(":") && (!c.number(simd.Second, 2, 2) || !c.optionalFraction(".") || c.fraction.digits == 0 && !c.optionalFraction(",")) {
+	if c.skip(":") && !c.seconds() {
 		return false
 	}
-	if c.spaces(); c.readMeridiem() {
+	c.spaces()
+	if c.readMeridiem() {
 		c.spaces()
 	}
 	return c.at == len(c.text) || afterDate && c.offset()
 }
 
-// Months in English, German, French, Spanish, Italian, Portuguese and Dutch.
-var monthNames = [12]string{
-	"jan january januar jän jänner janv janvier ene enero gen gennaio janeiro januari",
-	"feb february februar févr fév février febrero febbraio fev fevereiro februari",
-	"mar march mär mrz märz mars marzo março mrt maart",
-	"apr april avr avril abr abril aprile",
-	"may mai mayo mag maggio maio mei",
-	"jun june juni juin junio giu giugno junho",
-	"jul july juli juil juillet julio lug luglio julho",
-	"aug august août ago agosto augustus",
-	"sep sept september septembre septiembre set settembre setembro",
-	"oct october okt oktober octobre octubre ott ottobre out outubro",
-	"nov november novembre noviembre novembro",
-	"dec december dez dezember déc décembre dic diciembre dicembre dezembro",
+func (c *cursor) gapAfterDate() bool {
+	return c.skip("T") || c.skip("t") || c.skip(", ") || c.skip("_") || c.spaces()
 }
 
-var monthNumbers = sync.OnceValue(func() map[string]int {
-	numbers := map[string]int{}
-	for i, names := range monthNames {
-		for name := range strings.FieldsSeq(names) {
-			numbers[name] = i + 1
-		}
+// seconds reads them with any fraction, after a dot or a comma.
+func (c *cursor) seconds() bool {
+	if !c.number(simd.Second, 2, 2) || !c.optionalFraction(".") {
+		return false
 	}
-	return numbers
-})
-
-func isWeekday(word string) bool {
-	return len(word) >= 3 && strings.Contains(" monday tuesday wednesday thursday friday saturday sunday", " "+word)
+	return c.fraction.digits > 0 || c.optionalFraction(",")
 }

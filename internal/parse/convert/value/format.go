@@ -45,7 +45,8 @@ func CompileFormat(text string) (*Format, error) {
 			f.steps = append(f.steps, step{literal: rest[0]})
 			continue
 		}
-		switch rest = rest[1:]; {
+		rest = rest[1:]
+		switch {
 		case rest == "" || !strings.Contains("%YymdjbaHIMSfpzZ~", rest[:1]):
 			return nil, fmt.Errorf("%q has an unknown token at %q; use %%Y %%y %%m %%b %%d %%j %%a %%H %%I %%p %%M %%S %%f %%z or %%~", text, "%"+rest)
 		case rest[0] == '%':
@@ -53,7 +54,8 @@ func CompileFormat(text string) (*Format, error) {
 		case strings.Contains(tokens, rest[:1]):
 			return nil, fmt.Errorf("%q has %%%c twice; remove one", text, rest[0])
 		default:
-			f.steps, tokens = append(f.steps, step{token: rest[0]}), tokens+rest[:1]
+			f.steps = append(f.steps, step{token: rest[0]})
+			tokens += rest[:1]
 		}
 	}
 	if err := f.describe(func(oneOf string) bool { return strings.ContainsAny(tokens, oneOf) }); err != nil {
@@ -63,10 +65,13 @@ func CompileFormat(text string) (*Format, error) {
 }
 
 func (f *Format) describe(has func(oneOf string) bool) error {
-	f.HasDate, f.HasOffset, f.ShortYear = has("Yymbdj"), has("zZ"), has("y")
+	f.HasDate = has("Yymbdj")
+	f.HasOffset = has("zZ")
+	f.ShortYear = has("y")
 	f.HasClock = has("HI") || has("~") && !f.HasDate
+	hasDay := has("j") || has("mb") && has("d")
 	switch {
-	case f.HasDate && (!has("Yy") || !has("j") && (!has("mb") || !has("d"))):
+	case f.HasDate && (!has("Yy") || !hasDay):
 		return errors.New("is not a whole date; it needs a year, and a month and day or %j")
 	case !f.HasDate && !f.HasClock:
 		return errors.New("has no date or hour; write it with tokens such as %Y-%m-%d %H:%M, or use rfc3339, unix or unix_ms")

@@ -55,7 +55,8 @@ func TimeFormats(text []byte, order string) []string {
 			}
 		}
 	}
-	if try(dateFormats(text, order)); found == nil {
+	try(dateFormats(text, order))
+	if found == nil {
 		try(wholeFormats)
 	}
 	return found
@@ -66,7 +67,9 @@ func dateFormats(text []byte, order string) []string {
 	if match == nil {
 		return nil
 	}
-	weekday, first, gap1, second, gap2, third, end := match[2], match[3], match[4], match[5], match[6], match[7], match[8]
+	weekday := match[2]
+	first, second, third := match[3], match[5], match[7]
+	gap1, gap2, end := match[4], match[6], match[8]
 	if weekday != "" {
 		weekday = "%a" + weekday
 	}

@@ -42,7 +42,8 @@ func (f *Format) Parse(text []byte, m *Moment) bool {
 		if i+1 < len(f.steps) {
 			next = f.steps[i+1]
 		}
-		if !c.step(f, s, next, i+2 < len(f.steps) && f.steps[i+2].token == 'f') {
+		ownFraction := i+2 < len(f.steps) && f.steps[i+2].token == 'f'
+		if !c.step(f, s, next, ownFraction) {
 			return false
 		}
 	}
@@ -51,7 +52,8 @@ func (f *Format) Parse(text []byte, m *Moment) bool {
 
 func (m *Moment) settle() bool {
 	p := &m.parts
-	year, month, day := p[simd.Century].value*100+p[simd.Year].value, p[simd.Month].value, p[simd.Day].value
+	year := p[simd.Century].value*100 + p[simd.Year].value
+	month, day := p[simd.Month].value, p[simd.Day].value
 	date := time.Date(year, time.Month(month), day, 0, 0, 0, 0, time.UTC)
 	y, _, d := date.Date()
 	if year == 0 || y != year || d != day && !m.ordinal {
@@ -66,7 +68,8 @@ func (m *Moment) settle() bool {
 	}
 	clock := int64(hour*3600 + minute*60 + second)
 	m.Seconds = date.Unix() + clock
-	return minute < 60 && second < 60 && (clock < SecondsPerDay || clock == SecondsPerDay && m.Nanos == 0)
+	endOfDay := clock == SecondsPerDay && m.Nanos == 0
+	return minute < 60 && second < 60 && (clock < SecondsPerDay || endOfDay)
 }
 
 func (m *Moment) hourShift() int {
@@ -86,12 +89,17 @@ func (m *Moment) parseEpoch(text []byte, subsecondDigits int) bool {
 	if err != nil || countDigits(fraction) != len(fraction) || subsecondDigits+len(fraction) > 9 {
 		return false
 	}
-	perSecond, below := pow10(subsecondDigits), int64(numberOf(fraction))*pow10(9-subsecondDigits-len(fraction))
+	perSecond := pow10(subsecondDigits)
+	below := int64(numberOf(fraction)) * pow10(9-subsecondDigits-len(fraction))
 	if whole[0] == '-' {
 		below = -below
 	}
 	instant := time.Unix(count/perSecond, count%perSecond*pow10(9-subsecondDigits)+below)
-	m.Seconds, m.Nanos, m.HasClock, m.HasOffset, m.ordinal = instant.Unix(), int64(instant.Nanosecond()), true, true, true
+	m.Seconds = instant.Unix()
+	m.Nanos = int64(instant.Nanosecond())
+	m.HasClock = true
+	m.HasOffset = true
+	m.ordinal = true
 	const year1, year10000 = -62135596800, 253402300800
 	return m.Seconds >= year1 && m.Seconds < year10000
 }
@@ -112,48 +120,5 @@ func numberOf(digits []byte) int {
 	return n
 }
 
-var partRanges = [simd.Second + 1][2]int16{{0, 99}, {0, 99}, {1, 12}, {1, 31}, {0, 23}, {0, 59}, {0, 59}}
-
 // firstShortYear is the two-digit year that POSIX puts first: 69 is 1969, and 68 is 2068.
 const firstShortYear = 69
-
-// Pattern describes the cells that differ from this one only in their digits,
-// for a column that keeps so many digits of a second. The caller sets its
-// range and offset. Days of the year and Unix times have no pattern.
-func (m *Moment) Pattern(fractionDigits int) (simd.TimePattern, bool) {
-	var p simd.TimePattern
-	for i := range p.At {
-		p.At[i], p.Max[i] = [2]uint8{simd.NoDigit, simd.NoDigit}, 99
-	}
-	if m.ordinal || m.parts[simd.Hour].value == 24 {
-		return p, false
-	}
-	for i, part := range m.parts {
-		if part.digits == 0 {
-			p.Add[i] = int16(part.value)
-			continue
-		}
-		p.Min[i], p.Max[i] = partRanges[i][0], partRanges[i][1]
-		for d := range part.digits {
-			p.At[i][2-part.digits+d] = uint8(part.at + d)
-		}
-	}
-	if year := m.parts[simd.Year]; year.digits > 0 && m.parts[simd.Century].digits == 0 {
-		if year.value >= firstShortYear {
-			p.Min[simd.Year] = firstShortYear
-		} else {
-			p.Max[simd.Year] = firstShortYear - 1
-		}
-	}
-	if m.meridiem != 0 {
-		p.Min[simd.Hour], p.Max[simd.Hour], p.Add[simd.Hour] = 1, 11, int16(m.hourShift())
-		if hour := int16(m.parts[simd.Hour].value); hour%12 == 0 {
-			p.Min[simd.Hour], p.Max[simd.Hour] = hour, hour
-		}
-	}
-	for d := range min(m.fraction.digits, fractionDigits) {
-		place := 10 - fractionDigits + d
-		p.At[simd.Fraction+place/2][place%2] = uint8(m.fraction.at + d)
-	}
-	return p, true
-}

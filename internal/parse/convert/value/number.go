@@ -6,7 +6,6 @@ import (
 	"bytes"
 	"math"
 	"math/big"
-	"net/netip"
 	"strconv"
 	"strings"
 
@@ -49,30 +48,40 @@ func hasPrefix(text []byte, prefix string) bool {
 
 // Parse reads text in a spelling, reusing the memory of n.
 func (n *Number) Parse(text []byte, spelling *schema.Spelling) bool {
-	plain, plus := n.Plain[:0], false
+	plain := n.Plain[:0]
+	plus := false
 	switch {
 	case hasPrefix(text, "-"):
-		plain, text = append(plain, '-'), text[1:]
+		plain = append(plain, '-')
+		text = text[1:]
 	case hasPrefix(text, "+"):
-		plus, text = true, text[1:]
+		plus = true
+		text = text[1:]
 	case hasPrefix(text, unicodeMinus):
-		plain, text = append(plain, '-'), text[len(unicodeMinus):]
+		plain = append(plain, '-')
+		text = text[len(unicodeMinus):]
 	}
 	whole := countDigits(text)
 	padded := whole > 1 && text[0] == '0'
 	mayGroup := spelling.Thousands != "" && whole >= 1 && whole <= 3 && text[0] != '0'
 	n.Integer, n.Scientific = true, false
-	plain, text = append(plain, text[:whole]...), text[whole:]
+	plain = append(plain, text[:whole]...)
+	text = text[whole:]
 	for mayGroup && hasPrefix(text, spelling.Thousands) {
-		if text = text[len(spelling.Thousands):]; countDigits(text) != 3 {
+		text = text[len(spelling.Thousands):]
+		if countDigits(text) != 3 {
 			return false
 		}
-		plain, text = append(plain, text[:3]...), text[3:]
+		plain = append(plain, text[:3]...)
+		text = text[3:]
 	}
 	fraction := 0
 	if len(text) > 0 && hasPrefix(text, spelling.Decimal) {
 		fraction = countDigits(text[1:])
-		plain, text, n.Integer = append(append(plain, '.'), text[1:1+fraction]...), text[1+fraction:], false
+		plain = append(plain, '.')
+		plain = append(plain, text[1:1+fraction]...)
+		text = text[1+fraction:]
+		n.Integer = false
 	}
 	if len(text) > 1 && text[0]|0x20 == 'e' {
 		sign := 1
@@ -82,9 +91,13 @@ func (n *Number) Parse(text []byte, spelling *schema.Spelling) bool {
 		if len(text) == sign || countDigits(text[sign:]) != len(text)-sign {
 			return false
 		}
-		plain, text, n.Integer, n.Scientific = append(plain, text...), nil, false, true
+		plain = append(plain, text...)
+		text = nil
+		n.Integer, n.Scientific = false, true
 	}
-	n.Plain, n.Identifier = plain, padded || plus && n.Integer && whole >= telephoneDigits
+	telephone := plus && n.Integer && whole >= telephoneDigits
+	n.Plain = plain
+	n.Identifier = padded || telephone
 	return len(text) == 0 && whole+fraction > 0
 }
 
@@ -101,7 +114,8 @@ func (n *Number) short() (digits, divisor int64, ok bool) {
 		case '.':
 			divisor = 1
 		default:
-			digits, divisor = digits*10+int64(b-'0'), divisor*10
+			digits = digits*10 + int64(b-'0')
+			divisor *= 10
 		}
 	}
 	return sign * digits, max(divisor, 1), true
@@ -173,82 +187,4 @@ func (n *Number) Decimal(t schema.Type) (decimal128.Num, bool) {
 		scaled.Neg(scaled)
 	}
 	return decimal128.FromBigInt(scaled), true
-}
-
-// Infinity reads the words for an infinite float.
-func Infinity(text []byte) (float64, bool) {
-	word := text
-	if len(text) > 0 && (text[0] == '+' || text[0] == '-') {
-		word = text[1:]
-	}
-	if !isWord(word, "inf") && !isWord(word, "infinity") {
-		return 0, false
-	}
-	if text[0] == '-' {
-		return math.Inf(-1), true
-	}
-	return math.Inf(1), true
-}
-
-// Bool reads true and false, in any case.
-func Bool(text []byte) (value, ok bool) {
-	value = isWord(text, "true")
-	return value, value || isWord(text, "false")
-}
-
-// IsMarker reports whether text is one of the usual ways to write "no value".
-func IsMarker(text []byte) bool {
-	return len(text) <= 4 && (isWord(text, "na") || isWord(text, "nan") || isWord(text, "null") || isWord(text, "n/a") || isWord(text, "#n/a"))
-}
-
-// IsNaN reports whether text is that marker. Nan is a name.
-func IsNaN(text []byte) bool { return isWord(text, "nan") && string(text) != "Nan" }
-
-// isWord compares with a lower-case ASCII word, in any case.
-func isWord(text []byte, word string) bool {
-	if len(text) != len(word) {
-		return false
-	}
-	for i, b := range text {
-		if b != word[i] && (b-'A' > 25 || b|0x20 != word[i]) {
-			return false
-		}
-	}
-	return true
-}
-
-// IsGroupedIdentifier reports whether text may be an IP address or a telephone
-// number, and so is no sign that its column holds numbers in groups of three.
-func IsGroupedIdentifier(text []byte) bool {
-	if len(text) < len("555 123 456") || len(text) > len("255.255.255.255") {
-		return false
-	}
-	_, err := netip.ParseAddr(string(text))
-	return err == nil || len(text) == len("555 123 456") && text[3] == ' ' && text[7] == ' ' && isDigit(text[0])
-}
-
-// GroupMarks are the characters that may stand between thousands.
-var GroupMarks = []string{",", ".", " ", "\u00a0", "\u202f", "'", "’"}
-
-// NumberSpellings lists the spellings that read text, given the decimal and
-// grouping marks that are allowed. Each names a grouping mark only if text has one.
-func NumberSpellings(text []byte, decimals, groups []string) []schema.Spelling {
-	if len(text) == 0 || (text[0]|0x20)-'a' < 26 {
-		return nil
-	}
-	var found []schema.Spelling
-	n := Number{Plain: make([]byte, 0, 32)}
-	for _, decimal := range decimals {
-		spelling := schema.Spelling{Decimal: decimal}
-		if n.Parse(text, &spelling) {
-			found = append(found, spelling)
-			continue
-		}
-		for _, spelling.Thousands = range groups {
-			if spelling.Thousands != decimal && n.Parse(text, &spelling) {
-				found = append(found, spelling)
-			}
-		}
-	}
-	return found
 }

@@ -54,7 +54,8 @@ func (z *Zone) SpanAt(local int64) Span {
 	span := Span{From: math.MinInt64, Until: math.MaxInt64}
 	for at := time.Unix(local-margin, 0).In(z.location); ; {
 		_, seconds := at.Zone()
-		offset, from, until := int64(seconds), int64(math.MinInt64), int64(math.MaxInt64)
+		offset := int64(seconds)
+		from, until := int64(math.MinInt64), int64(math.MaxInt64)
 		start, end := at.ZoneBounds()
 		if !end.IsZero() && !end.After(at) {
 			end = at.Add(time.Hour) // bounds worked out from a rule can stop short at a year's end
@@ -73,7 +74,8 @@ func (z *Zone) SpanAt(local int64) Span {
 			span.From = max(span.From, until)
 		default:
 			span.From, span.Until = max(span.From, from), min(span.Until, until)
-			span.Offsets[min(span.Count, 1)], span.Count = offset, min(span.Count+1, 2)
+			span.Offsets[min(span.Count, 1)] = offset
+			span.Count = min(span.Count+1, 2)
 		}
 		if end.IsZero() || end.Unix() > local+margin {
 			return span.within(local)

@@ -66,7 +66,8 @@ func scan() {
 	for i := range present {
 		mark := GP64()
 		MOVBLZX(at(marks, i), mark.As32())
-		if present[i] = spill(mark); i < len(patterns) {
+		present[i] = spill(mark)
+		if i < len(patterns) {
 			patterns[i] = splatRegister(mark)
 		}
 	}
