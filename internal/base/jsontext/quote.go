@@ -9,8 +9,10 @@ const eachByte = 0x0101010101010101
 // control characters that JSON allows, so the result is safe on a terminal.
 func AppendQuoted[T string | []byte](dst []byte, text T) []byte {
 	const hex = "0123456789abcdef"
-	start := len(dst) + 1
-	if dst = append(append(dst, '"'), text...); isPlain(dst[start:]) {
+	dst = append(dst, '"')
+	start := len(dst)
+	dst = append(dst, text...)
+	if isPlain(dst[start:]) {
 		return append(dst, '"')
 	}
 	dst = dst[:start]
@@ -18,7 +20,9 @@ func AppendQuoted[T string | []byte](dst []byte, text T) []byte {
 		b := text[i]
 		control := b < ' ' || b == 0x7f
 		if b == 0xc2 && i+1 < len(text) && text[i+1] < 0xa0 {
-			i, b, control = i+1, text[i+1], true
+			i++ // the second byte of U+0080 to U+009F is its number
+			b = text[i]
+			control = true
 		}
 		switch {
 		case b == '"' || b == '\\':

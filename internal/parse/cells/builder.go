@@ -39,24 +39,33 @@ func (b *Builder) Join(parts []*Column, separator string) Column {
 	b.Reset()
 	for row := 0; row < parts[0].Len; row++ {
 		if len(parts) == 2 && len(separator) == 1 {
-			if row = b.joinShort(parts[0], parts[1], separator[0], row); row == parts[0].Len {
-				break
-			}
+			row = b.joinShort(parts[0], parts[1], separator[0], row)
 		}
-		start, empty := len(b.data), 0
-		for _, part := range parts {
-			text, _ := part.Text(row, &scratch)
-			if text = Trim(text); len(text) == 0 {
-				text, empty = []byte("?"), empty+1
-			}
-			b.data = append(append(b.data, text...), separator...)
+		if row < parts[0].Len {
+			b.joinRow(parts, separator, row, &scratch)
 		}
-		if b.data = b.data[:len(b.data)-len(separator)]; empty == len(parts) {
-			b.data = b.data[:start]
-		}
-		b.End()
 	}
 	return b.Column(Syntax{})
+}
+
+func (b *Builder) joinRow(parts []*Column, separator string, row int, scratch *[]byte) {
+	start := len(b.data)
+	empty := 0
+	for _, part := range parts {
+		text, _ := part.Text(row, scratch)
+		text = Trim(text)
+		if len(text) == 0 {
+			text = []byte("?")
+			empty++
+		}
+		b.data = append(b.data, text...)
+		b.data = append(b.data, separator...)
+	}
+	b.data = b.data[:len(b.data)-len(separator)]
+	if empty == len(parts) {
+		b.data = b.data[:start]
+	}
+	b.End()
 }
 
 // joinShort is Join for a date and a time that are bare and short. It returns the first row that is not.
@@ -66,15 +75,22 @@ func (b *Builder) joinShort(first, second *Column, separator byte, row int) int 
 	bounds := slices.Grow(b.bounds, first.Len-row)
 	for ; row < first.Len; row++ {
 		x, y := first.Raw(row), second.Raw(row)
-		if uint(len(x)-1) >= short || uint(len(y)-1) >= short || min(x[0], y[0], x[len(x)-1], y[len(y)-1]) <= ' ' || x[0] == first.Quote || y[0] == second.Quote {
+		if uint(len(x)-1) >= short || uint(len(y)-1) >= short { // empty or long
 			break
 		}
-		at, end := len(data), len(data)+len(x)+1+len(y)
+		needsTrimming := min(x[0], y[0], x[len(x)-1], y[len(y)-1]) <= ' '
+		if needsTrimming || x[0] == first.Quote || y[0] == second.Quote {
+			break
+		}
+		at := len(data)
+		end := len(data) + len(x) + 1 + len(y)
 		room := data[at : at+2*short+2]
 		*(*[short]byte)(room) = [short]byte(x[:short])
 		*(*[short]byte)(room[len(x)+1:]) = [short]byte(y[:short])
-		room[len(x)], room[end-at] = separator, ','
-		data, bounds = data[:end+1], append(bounds, uint32(end))
+		room[len(x)] = separator
+		room[end-at] = ','
+		data = data[:end+1]
+		bounds = append(bounds, uint32(end))
 	}
 	b.data, b.bounds = data, bounds
 	return row

@@ -86,7 +86,8 @@ func Unquote(raw []byte, quote byte, scratch *[]byte) (text []byte, quoted bool)
 			*scratch = append(text, rest...)
 			return *scratch, true
 		}
-		text, rest = append(text, rest[:at+1]...), rest[min(at+2, len(rest)):]
+		text = append(text, rest[:at+1]...)
+		rest = rest[min(at+2, len(rest)):]
 	}
 }
 
@@ -98,7 +99,9 @@ func AppendQuoted(dst, text []byte, quote byte) []byte {
 		if at < 0 {
 			return append(append(dst, text...), quote)
 		}
-		dst, text = append(append(dst, text[:at+1]...), quote), text[at+1:]
+		dst = append(dst, text[:at+1]...)
+		dst = append(dst, quote)
+		text = text[at+1:]
 	}
 }
 

@@ -45,7 +45,8 @@ func RefuseForeign(head []byte) error {
 	}
 	for _, format := range binaryFormats {
 		start := string(head[:min(len(head), len(format.magic))])
-		if start == format.magic || format.magic[0] == '<' && strings.EqualFold(start, format.magic) {
+		isMarkup := format.magic[0] == '<'
+		if start == format.magic || isMarkup && strings.EqualFold(start, format.magic) {
 			return &report.Error{Cause: "the file is " + format.what, Cure: format.cure}
 		}
 	}
@@ -55,9 +56,10 @@ func RefuseForeign(head []byte) error {
 // RefuseBinary is the error for decoded text that is mostly not text.
 func RefuseBinary(head []byte) error {
 	const inspected = 4096
+	head = head[:min(len(head), inspected)]
 	// Loggers that set space aside leave NULs after their last line.
-	if head = head[:min(len(head), inspected)]; bytes.HasSuffix(bytes.TrimRight(head, "\x00"), []byte("\n")) {
-		head = bytes.TrimRight(head, "\x00")
+	if written := bytes.TrimRight(head, "\x00"); bytes.HasSuffix(written, []byte("\n")) {
+		head = written
 	}
 	controls := 0
 	for _, b := range head {
@@ -67,8 +69,9 @@ func RefuseBinary(head []byte) error {
 	}
 	if controls*4 > len(head) {
 		return &report.Error{
-			Line: 1, Cause: "the file is not text: it is full of NUL or control bytes",
-			Cure: "if it is UTF-16 without a byte-order mark, set `encoding` to utf-16le or utf-16be",
+			Line:  1,
+			Cause: "the file is not text: it is full of NUL or control bytes",
+			Cure:  "if it is UTF-16 without a byte-order mark, set `encoding` to utf-16le or utf-16be",
 		}
 	}
 	return nil

@@ -52,43 +52,68 @@ func (s *Stream) Window(buf []byte, size int) ([]byte, error) {
 
 // Keep puts back the end of a window, which starts on a line, for the next one.
 func (s *Stream) Keep(rest []byte, line int64) {
-	s.kept, s.line = append(s.kept[:cells.Pad], rest...), line
+	s.kept = append(s.kept[:cells.Pad], rest...)
+	s.line = line
 }
 
 // Extend makes the last window longer.
 func (s *Stream) Extend(window []byte, size int) ([]byte, error) {
-	length, start := cells.Pad+size, len(window)
+	start := len(window)
+	length := cells.Pad + size
 	if s.eof || start >= length {
 		return window, nil
 	}
-	window, s.split = append(window, s.split...), s.split[:0]
-	var err error
-	for len(window) < length && err == nil {
-		// Growing in steps keeps a small file small.
-		step := min(length, max(cap(window)-2*cells.Pad, 8*len(window), 8<<10))
-		window, err = readUpTo(s.src, slices.Grow(window, step-len(window)+2*cells.Pad), step)
+	window = append(window, s.split...)
+	s.split = s.split[:0]
+	window, err := s.fill(window, length)
+	s.eof = err == io.EOF
+	if err != nil && !s.eof {
+		return window, s.readError(window, err)
 	}
-	if window = slices.Grow(window, 2*cells.Pad); len(window) >= length {
-		err = nil // some readers end with their last bytes and some after; all say so again next time
-	}
-	if s.eof = err == io.EOF; err != nil && !s.eof {
-		if bad, ok := errors.AsType[*report.Error](err); ok {
-			return window, &report.Error{Line: s.lineAt(window), Cause: bad.Cause, Cure: bad.Cure}
-		}
-		return window, fmt.Errorf("reading the file: %w", err)
-	}
-	for i := len(window) - 1; !s.eof && i >= max(start, len(window)-utf8.UTFMax); i-- {
-		if utf8.RuneStart(window[i]) {
-			if !utf8.FullRune(window[i:]) {
-				window, s.split = window[:i], append(s.split, window[i:]...)
-			}
-			break
-		}
+	if !s.eof {
+		window = s.holdSplit(window, start)
 	}
 	if !simd.ValidUTF8(window, start) {
 		return window, s.invalid(window, start)
 	}
 	return window, nil
+}
+
+// fill reads until the window has a length, and leaves room after it.
+func (s *Stream) fill(window []byte, length int) (_ []byte, err error) {
+	for len(window) < length && err == nil {
+		// Growing in steps keeps a small file small.
+		step := min(length, max(cap(window)-2*cells.Pad, 8*len(window), 8<<10))
+		window = slices.Grow(window, step-len(window)+2*cells.Pad)
+		window, err = readUpTo(s.src, window, step)
+	}
+	if len(window) >= length {
+		err = nil // some readers end with their last bytes and some after; all say so again next time
+	}
+	return slices.Grow(window, 2*cells.Pad), err
+}
+
+// readError gives a bad file's error the line at which the window ends.
+func (s *Stream) readError(window []byte, err error) error {
+	if bad, ok := errors.AsType[*report.Error](err); ok {
+		return &report.Error{Line: s.lineAt(window), Cause: bad.Cause, Cure: bad.Cure}
+	}
+	return fmt.Errorf("reading the file: %w", err)
+}
+
+// holdSplit takes a cut character off the end of the text from start on, and keeps it for the next read.
+func (s *Stream) holdSplit(window []byte, start int) []byte {
+	for i := len(window) - 1; i >= max(start, len(window)-utf8.UTFMax); i-- {
+		if !utf8.RuneStart(window[i]) {
+			continue
+		}
+		if utf8.FullRune(window[i:]) {
+			break
+		}
+		s.split = append(s.split, window[i:]...)
+		return window[:i]
+	}
+	return window
 }
 
 func (s *Stream) lineAt(before []byte) int64 {
@@ -108,7 +133,11 @@ func (s *Stream) invalid(window []byte, at int) error {
 		at += size
 	}
 	if s.eof && !utf8.FullRune(window[at:]) && len(window)-at > 1 {
-		return &report.Error{Line: s.lineAt(window[:at]), Cause: "the file is truncated in the middle of a character", Cure: "upload the whole file again, or set `encoding` if it is not " + s.Encoding}
+		return &report.Error{
+			Line:  s.lineAt(window[:at]),
+			Cause: "the file is truncated in the middle of a character",
+			Cure:  "upload the whole file again, or set `encoding` if it is not " + s.Encoding,
+		}
 	}
 	const context = 24
 	before := window[max(cells.Pad, at-context):at]

@@ -38,7 +38,8 @@ func (r *countingReader) Read(p []byte) (n int, err error) {
 		return 0, r.err
 	}
 	n, r.err = r.src.Read(p)
-	if r.count += int64(n); r.err != nil && r.err != io.EOF {
+	r.count += int64(n)
+	if r.err != nil && r.err != io.EOF {
 		r.err = sourceError{r.err}
 	}
 	return n, r.err
@@ -67,9 +68,10 @@ func Unpack(src io.Reader, maxExpansion int, ahead bool) (*Unpacked, error) {
 	case bytes.HasPrefix(magic, []byte("\x1f\x8b")):
 		d.format = "gzip"
 		d.src, err = gzip.NewReader(bufio.NewReaderSize(u.Reader, 64<<10))
-	case string(magic) == "\x28\xb5\x2f\xfd", len(magic) == 4 && magic[0]&0xf0 == 0x50 && string(magic[1:]) == "\x2a\x4d\x18":
+	case isZstd(magic):
 		d.format = "zstd"
-		d.src, err = zstd.NewReader(u.Reader, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxZstdWindow), zstd.WithDecoderLowmem(false))
+		d.src, err = zstd.NewReader(u.Reader,
+			zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxZstdWindow), zstd.WithDecoderLowmem(false))
 	default:
 		return u, nil
 	}
@@ -80,8 +82,15 @@ func Unpack(src io.Reader, maxExpansion int, ahead bool) (*Unpacked, error) {
 	if ahead {
 		content, u.stop = readAhead(d)
 	}
-	u.Reader, u.Compression = bufio.NewReaderSize(content, sniffBytes), d.format
+	u.Reader = bufio.NewReaderSize(content, sniffBytes)
+	u.Compression = d.format
 	return u, nil
+}
+
+// isZstd knows a frame of data, and a skippable frame, by their first four bytes.
+func isZstd(magic []byte) bool {
+	skippable := len(magic) == 4 && magic[0]&0xf0 == 0x50 && string(magic[1:]) == "\x2a\x4d\x18"
+	return skippable || string(magic) == "\x28\xb5\x2f\xfd"
 }
 
 type decompressor struct {
@@ -98,7 +107,8 @@ func (d *decompressor) Read(p []byte) (n int, err error) {
 		return 0, d.err
 	}
 	n, d.err = d.src.Read(p)
-	if d.out += int64(n); d.out > FreeExpansion && d.out/d.maxExpansion > d.in.count {
+	d.out += int64(n)
+	if d.out > FreeExpansion && d.out/d.maxExpansion > d.in.count {
 		d.err = &report.Error{
 			Cause: fmt.Sprintf("the %s data expands more than %d times, to %d bytes so far", d.format, d.maxExpansion, d.out),
 			Cure:  "raise `max_expansion` if the file is genuine",
@@ -114,9 +124,18 @@ func (d *decompressor) blame(err error) error {
 	case d.in.err != nil && d.in.err != io.EOF:
 		return d.in.err
 	case errors.Is(err, io.ErrUnexpectedEOF), errors.Is(err, io.EOF):
-		return &report.Error{Cause: fmt.Sprintf("the %s data is truncated after %d bytes", d.format, d.in.count), Cure: "upload the whole file again"}
+		return &report.Error{
+			Cause: fmt.Sprintf("the %s data is truncated after %d bytes", d.format, d.in.count),
+			Cure:  "upload the whole file again",
+		}
 	case errors.Is(err, zstd.ErrWindowSizeExceeded), errors.Is(err, zstd.ErrDecoderSizeExceeded):
-		return &report.Error{Cause: "the zstd data needs a window of more than 128 MiB", Cure: "compress it with --long=27 or less"}
+		return &report.Error{
+			Cause: "the zstd data needs a window of more than 128 MiB",
+			Cure:  "compress it with --long=27 or less",
+		}
 	}
-	return &report.Error{Cause: fmt.Sprintf("the %s data is corrupt (%v)", d.format, err), Cure: "compress and upload the file again"}
+	return &report.Error{
+		Cause: fmt.Sprintf("the %s data is corrupt (%v)", d.format, err),
+		Cure:  "compress and upload the file again",
+	}
 }

@@ -85,7 +85,8 @@ func (l *Lines) Add(line int64) {
 		return
 	}
 	l.last = line
-	if l.Count++; len(l.First) < linesListed {
+	l.Count++
+	if len(l.First) < linesListed {
 		l.First = append(slices.Clip(l.First), line)
 	}
 }

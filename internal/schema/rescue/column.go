@@ -23,14 +23,19 @@ type Column struct {
 // Set gives a row its entry. Rows must come in order.
 func (c *Column) Set(row int, e *Entry) {
 	c.text = e.AppendJSON(c.text)
-	c.rows, c.ends = append(c.rows, row), append(c.ends, int32(len(c.text)))
+	c.rows = append(c.rows, row)
+	c.ends = append(c.ends, int32(len(c.text)))
 }
 
 // Bytes is about the size of the column with so many rows.
 func (c *Column) Bytes(rows int) int { return len(c.text) + 4*rows + rows/8 }
 
 // Reset empties the column, and so ends the life of the last Data.
-func (c *Column) Reset() { c.rows, c.ends, c.text = c.rows[:0], c.ends[:0], c.text[:0] }
+func (c *Column) Reset() {
+	c.rows = c.rows[:0]
+	c.ends = c.ends[:0]
+	c.text = c.text[:0]
+}
 
 // Data returns the column with so many rows.
 func (c *Column) Data(rows int) arrow.ArrayData {

@@ -31,7 +31,8 @@ func (m *Misfit) Under(parent string) {
 
 // Element makes the misfit's column an element of a list.
 func (m *Misfit) Element(position int) {
-	m.Column, m.Inner = "", "["+strconv.Itoa(position)+"]"+m.Inner
+	m.Column = ""
+	m.Inner = "[" + strconv.Itoa(position) + "]" + m.Inner
 }
 
 // Path names a member of a struct, or the elements of a list.
@@ -57,12 +58,14 @@ type Entry struct {
 // Reason says all that is wrong with the row.
 func (e *Entry) Reason() string {
 	const mostExplained = 3
-	reasons, explained := slices.Clip(e.Reasons), 0
+	reasons := slices.Clip(e.Reasons)
+	explained := 0
 	for _, m := range e.Misfits {
 		if m.Reason == "" {
 			continue
 		}
-		if explained++; explained <= mostExplained {
+		explained++
+		if explained <= mostExplained {
 			reasons = append(reasons, m.Column+m.Inner+" "+m.Reason)
 		}
 	}
@@ -76,7 +79,8 @@ func (e *Entry) Reason() string {
 func (e *Entry) AppendJSON(dst []byte) []byte {
 	dst = append(dst, '{')
 	if e.Line > 0 {
-		dst = append(strconv.AppendInt(append(dst, `"line":`...), e.Line, 10), ',')
+		dst = append(dst, `"line":`...)
+		dst = append(strconv.AppendInt(dst, e.Line, 10), ',')
 	}
 	if len(e.Misfits) > 0 {
 		dst = append(dst, `"values":{`...)
@@ -94,9 +98,11 @@ func (e *Entry) AppendJSON(dst []byte) []byte {
 		dst = append(dst[:len(dst)-1], "],"...)
 	}
 	if e.Raw != "" {
-		dst = append(jsontext.AppendQuoted(append(dst, `"raw":`...), e.Raw), ',')
+		dst = append(dst, `"raw":`...)
+		dst = append(jsontext.AppendQuoted(dst, e.Raw), ',')
 	}
-	return append(jsontext.AppendQuoted(append(dst, `"reason":`...), e.Reason()), '}')
+	dst = append(dst, `"reason":`...)
+	return append(jsontext.AppendQuoted(dst, e.Reason()), '}')
 }
 
 // Parse reads a stored entry, so that more can be added to it. Text that is not an entry is kept as Raw.
