@@ -1,13 +1,16 @@
 package parse
 
 import (
+	"bufio"
 	"bytes"
+	"cmp"
 	"io"
 
 	"arrowfeed/internal/parse/cells"
 	"arrowfeed/internal/parse/format/csv"
 	"arrowfeed/internal/parse/format/detect"
 	"arrowfeed/internal/parse/format/json"
+	"arrowfeed/internal/parse/format/records"
 	"arrowfeed/internal/parse/format/xlsx"
 	"arrowfeed/internal/parse/input"
 	"arrowfeed/internal/parse/report"
@@ -32,7 +35,8 @@ func (f *format) open(src io.Reader, o Options) error {
 	if err != nil {
 		return err
 	}
-	f.compression, f.closers = content.Compression, append(f.closers, func() error { content.Close(); return nil })
+	f.compression = content.Compression
+	f.closers = append(f.closers, func() error { content.Close(); return nil })
 	magic, err := content.Peek(magicBytes)
 	if err != nil && err != io.EOF {
 		return err
@@ -40,7 +44,8 @@ func (f *format) open(src io.Reader, o Options) error {
 	if err := input.RefuseForeign(magic); err != nil {
 		return err
 	}
-	switch isZip, asked := bytes.HasPrefix(magic, []byte(input.ZipMagic)), o.Settings.Format; {
+	asked := o.Settings.Format
+	switch isZip := bytes.HasPrefix(magic, []byte(input.ZipMagic)); {
 	case isZip && asked != "csv" && asked != "json":
 		return f.readWorkbook(content, o)
 	case isZip:
@@ -48,25 +53,29 @@ func (f *format) open(src io.Reader, o Options) error {
 	case asked == "xlsx" && len(magic) > 0:
 		return &report.Error{Cause: "the file is not a workbook, but `format` is xlsx", Cure: "leave `format` out, or send the file as .xlsx"}
 	}
-	stream, err := input.Decode(content.Reader, o.Settings.Encoding)
+	return f.readText(content.Reader, o)
+}
+
+func (f *format) readText(content *bufio.Reader, o Options) error {
+	stream, err := input.Decode(content, o.Settings.Encoding)
 	if err != nil {
 		return err
 	}
 	head, err := stream.Peek(4 << 10)
-	if binary := input.RefuseBinary(head); binary != nil {
-		return binary
-	} else if err != nil {
+	// A binary file is seldom valid text, and is better refused as what it is.
+	if err := cmp.Or(input.RefuseBinary(head), err); err != nil {
 		return err
 	}
-	f.name, f.encoding = "csv", stream.Encoding
-	if asked := o.Settings.Format; asked == "json" || asked != "csv" && o.Settings.Delimiter == "" && json.Sniff(head) {
+	f.encoding = stream.Encoding
+	if isJSON(head, o.Settings) {
 		return f.readJSON(stream, o)
 	}
-	layout, err := detect.Delimited(stream, o.Settings)
-	if err == nil {
-		f.readTable(stream, layout, o)
-	}
-	return err
+	return f.readDelimited(stream, o)
+}
+
+func isJSON(head []byte, s settings.Parser) bool {
+	setAsDelimited := s.Format == "csv" || s.Delimiter != ""
+	return s.Format == "json" || !setAsDelimited && json.Sniff(head)
 }
 
 func (f *format) readWorkbook(content io.Reader, o Options) error {
@@ -79,30 +88,57 @@ func (f *format) readWorkbook(content io.Reader, o Options) error {
 	if err != nil {
 		return err
 	}
-	f.name, f.sheet, f.notices = "xlsx", sheet.Name, sheet.Notices
-	stream := input.NewStream(sheet, "utf-8")
-	stream.Newline = xlsx.Dialect.Newline
-	layout, err := detect.Sheet(stream, o.Settings, xlsx.Dialect)
-	if err == nil {
-		f.readTable(stream, layout, o)
+	f.name = "xlsx"
+	f.sheet = sheet.Name
+	f.notices = sheet.Notices
+	return f.readRecords(sheet, o)
+}
+
+// readRecords serves any format that has cells of its own.
+func (f *format) readRecords(reader records.Reader, o Options) error {
+	stream := records.NewStream(reader)
+	layout, err := detect.Records(stream, o.Settings)
+	if err != nil {
+		return err
 	}
-	return err
+	f.setLayout(layout)
+	f.source = records.NewSource(stream, layout.Table, recordOptions(o))
+	return nil
+}
+
+func (f *format) readDelimited(stream *input.Stream, o Options) error {
+	layout, err := detect.Delimited(stream, o.Settings)
+	if err != nil {
+		return err
+	}
+	f.name = "csv"
+	f.setLayout(layout)
+	f.source = csv.NewSource(stream, layout.Table, layout.Layout, csv.Options{Options: recordOptions(o), Careful: o.tuning.careful})
+	return nil
 }
 
 func (f *format) readJSON(stream *input.Stream, o Options) error {
 	source, err := json.NewSource(stream, o.Settings, o.tuning.Sizes)
-	if err == nil {
-		f.name, f.source, f.recordsPath = "json", source, source.RecordsPath()
+	if err != nil {
+		return err
 	}
-	return err
+	f.name = "json"
+	f.source = source
+	f.recordsPath = source.RecordsPath()
+	return nil
 }
 
-func (f *format) readTable(stream *input.Stream, layout *detect.Result, o Options) {
-	f.layout, f.notices = layout, append(f.notices, layout.Notices...)
-	f.source = csv.NewSource(stream, layout.Table, csv.Options{
-		KeepEmptyLines: !settings.On(o.Settings.SkipEmptyLines), MaxRecordBytes: o.Settings.WithDefaults().MaxRecordBytes,
-		Sizes: o.tuning.Sizes, Careful: o.tuning.careful,
-	})
+func (f *format) setLayout(layout *detect.Result) {
+	f.layout = layout
+	f.notices = append(f.notices, layout.Notices...)
+}
+
+func recordOptions(o Options) records.Options {
+	return records.Options{
+		KeepEmptyLines: !settings.On(o.Settings.SkipEmptyLines),
+		MaxRecordBytes: o.Settings.WithDefaults().MaxRecordBytes,
+		Sizes:          o.tuning.Sizes,
+	}
 }
 
 func (f *format) commaLikely() bool { return f.name == "csv" && f.layout.Delimiter.Text == ";" }

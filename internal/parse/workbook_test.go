@@ -1,9 +1,11 @@
 package parse
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
+	"arrowfeed/internal/parse/cells"
 	"arrowfeed/internal/parse/format/xlsx/xlsxtest"
 )
 
@@ -22,6 +24,10 @@ func TestWorkbooks(t *testing.T) {
 			columns: "k int64, n int64, t string", rows: list("1|2|a", `2|∅|b|{"line":3,"values":{"n":"#DIV/0!"}…`, `3|4|∅|{"line":4…`, `4|∅|c|{"line":5,"values":{"n":"#N/A"}…`)},
 		{name: "a title, a margin, units and a total", file: xlsxtest.Workbook(t, xlsxtest.Sheet("Survey")+`<row r="4"/>`+xlsxtest.Sheet("||site|depth", "|||m", "||A|1.5", "||B|2", "||Total|3.5")),
 			columns: "site string, depth float64 (m)", rows: list("A|1.5", "B|2.0"), notice: "line 9"},
+		{name: "a header that comes again", file: xlsxtest.Workbook(t, table+table), rows: list("1|a", "1|a"), notice: "skipped, on line 3"},
+		{name: "empty rows as rows", file: xlsxtest.Workbook(t, table+xlsxtest.Sheet("", "2|b")), set: list("skip_empty_lines=false"), rows: list("1|a", "∅|∅", "2|b")},
+		{name: "a control character is no line end", file: xlsxtest.Workbook(t, xlsxtest.Sheet("k|v", "1|a_x001E_b", "2|c", "Total|3")), rows: list("1|a…", "2|c"), notice: `line 4 "\"Total\",3"`},
+		{name: "a cell that is not UTF-8", file: xlsxtest.Workbook(t, table+xlsxtest.Sheet("2|K\xf6ln")), fails: "line 3: a cell is not utf-8 text"},
 		{name: "the first visible sheet with data", file: xlsxtest.Workbook(t, "hidden"+xlsxtest.Sheet("x"), xlsxtest.Sheet(""), table, xlsxtest.Sheet("y")), rows: list("1|a"), notice: `these also have data: "S1", "S4"`},
 		{name: "a sheet by name", file: xlsxtest.Workbook(t, xlsxtest.Sheet("x"), table), set: list("sheet=S2"), rows: list("1|a"), notice: "none"},
 		{name: "a sheet by position", file: xlsxtest.Workbook(t, xlsxtest.Sheet("x"), table), set: list("sheet=2"), rows: list("1|a")},
@@ -31,6 +37,15 @@ func TestWorkbooks(t *testing.T) {
 		{name: "another zip archive", file: xlsxtest.Zip(t, map[string]string{"a.csv": "k\n1\n"}), fails: `not a workbook: it holds "a.csv"`},
 		{name: "past the size limit", file: whole, set: list("max_workbook_bytes=100"), fails: "raise `max_workbook_bytes`"},
 	})
+}
+
+func TestASheetGoesOnPastItsHead(t *testing.T) {
+	const ordinary = 2500
+	sheet := xlsxtest.Sheet("|k|v") + strings.Repeat(xlsxtest.Sheet("|1|2"), ordinary) + xlsxtest.Sheet("left|3|4|right", "|5", "", "|Source: the yard")
+	rows := append(slices.Repeat(list("1|2"), ordinary), `3|4|{"line":2502,"extra":["right","left"]…`, "5|∅")
+	options := optionsFor(t)
+	options.tuning.Sizes = cells.Sizes{Sample: 100, Block: 1000}
+	example{rows: rows, notice: `line 2505 ",\"Source: the yard\""`}.verify(t, everyWay(t, xlsxtest.Workbook(t, sheet), options))
 }
 
 func TestFormattedEmptyRowsAreNoRows(t *testing.T) {

@@ -40,10 +40,18 @@ func (b *block) Release() { blocks.Put(b, b.data) }
 
 func (b *block) reset(s *Source, at int) {
 	b.cursor = cursor{at: at, width: len(s.Names), stride: len(s.Names) + s.Spare, firstLine: s.line, newline: s.Newline}
-	b.copies, b.pairs, b.copied, b.lines, b.issues, b.shorts = b.copies[:0], b.pairs[:0], b.copied[:0], b.lines[:0], b.issues[:0], b.shorts[:0]
+	b.copies = b.copies[:0]
+	b.pairs = b.pairs[:0]
+	b.copied = b.copied[:0]
+	b.lines = b.lines[:0]
+	b.issues = b.issues[:0]
+	b.shorts = b.shorts[:0]
 }
 
 func (b *block) full() bool { return b.closed || (b.rows+1)*b.width > cells.MaxCells }
+
+// takesMore reports whether the next record starts before a position, and may be added.
+func (b *block) takesMore(limit int) bool { return b.at < limit && !b.full() && !b.oversize }
 
 // Line implements cells.Memory.
 func (b *block) Line(row int) int64 {
@@ -95,12 +103,15 @@ func (b *block) addCell(f Field, record *Record, quote byte) {
 	}
 	if f.Copied {
 		text := record.Copies[f.Start:f.End]
-		if f.Start = len(b.copies); quote != 0 && (f.Quoted || text[0] == quote) {
+		f.Start = len(b.copies)
+		if quote != 0 && (f.Quoted || text[0] == quote) {
 			b.copies = cells.AppendQuoted(b.copies, text, quote)
 		} else {
 			b.copies = append(b.copies, text...)
 		}
-		f.End, b.copies, b.copied = len(b.copies), append(b.copies, '\n'), append(b.copied, len(b.pairs))
+		f.End = len(b.copies)
+		b.copies = append(b.copies, '\n')
+		b.copied = append(b.copied, len(b.pairs))
 	}
 	b.pairs = append(b.pairs, uint32(f.Start-1), uint32(f.End))
 }
@@ -112,13 +123,8 @@ func (b *block) export(s *Source, out *cells.Block) {
 		b.pairs[i], b.pairs[i+1] = b.pairs[i]+uint32(len(data)), b.pairs[i+1]+uint32(len(data))
 	}
 	data = append(data, b.copies...)
-	column := cells.Column{Data: data[:len(data)+cells.Pad], Len: b.rows, Syntax: cells.Syntax{Quote: s.Quote, Typed: s.Sheet, Errors: s.Sheet}}
-	if len(out.Columns) != b.width {
-		out.Columns = make([]cells.Member, b.width)
-		for i := range out.Columns {
-			out.Columns[i].Name, out.Columns[i].Unit = s.Names[i], s.Units[i]
-		}
-	}
+	column := cells.Column{Data: data[:len(data)+cells.Pad], Len: b.rows, Syntax: cells.Syntax{Quote: s.Quote}}
+	s.Label(out)
 	for i := range out.Columns {
 		switch {
 		case b.rows == 0:
@@ -134,5 +140,6 @@ func (b *block) export(s *Source, out *cells.Block) {
 		}
 		out.Columns[i].Column = column
 	}
-	out.Rows, out.Issues = b.rows, b.issues
+	out.Rows = b.rows
+	out.Issues = b.issues
 }

@@ -7,13 +7,15 @@ import (
 
 	"arrowfeed/internal/parse/cells"
 	"arrowfeed/internal/parse/convert/simd"
+	"arrowfeed/internal/parse/format/records"
 )
 
 // takeIndexed adds the records from the block's position to the end of the line
 // that holds limit-1, and reports whether it met nothing irregular.
 func (s *Source) takeIndexed(b *block, limit int) (regular bool) {
-	to := limit + bytes.IndexByte(b.data[limit-1:min(len(b.data), limit+footerBytes)], s.Newline)
-	if to = max(to, limit); s.Newline == '\r' && to < len(b.data) && b.data[to] == '\n' {
+	to := limit + bytes.IndexByte(b.data[limit-1:min(len(b.data), limit+records.FooterBytes)], s.Newline)
+	to = max(to, limit)
+	if s.Newline == '\r' && to < len(b.data) && b.data[to] == '\n' {
 		to--
 	}
 	if b.rows > 0 {
@@ -24,14 +26,25 @@ func (s *Source) takeIndexed(b *block, limit int) (regular bool) {
 	found := simd.Scan(b.data[:cap(b.data)], b.at, to, &s.marks, b.index[1:cap(b.index)])
 	b.index = b.index[:1+found.Separators]
 	s.marks.Dense = found.Separators*16 > found.Stop-b.at
-	if s.Newline == '\r' && found.Stop < len(b.data) && b.data[found.Stop] == '\n' && int(b.index[found.Separators]) == found.Stop-1 && found.Separators > 0 && b.data[found.Stop-1] == '\r' {
-		b.index, found.Records, found.Lines = b.index[:found.Separators], found.Records-1, found.Lines-1 // that was half a CRLF
+	if s.Newline == '\r' && b.endsInHalfCRLF(found) {
+		b.index = b.index[:found.Separators]
+		found.Records--
+		found.Lines--
 	}
 	regular = found.Stop == to
-	if b.rows == 0 && !b.paired && s.Margin == 0 && to-b.at <= s.MaxRecordBytes && s.takeUniform(b, found) {
+	untouched := b.rows == 0 && !b.paired
+	if untouched && to-b.at <= s.MaxRecordBytes && s.takeUniform(b, found) {
 		return regular
 	}
 	return s.takeOneByOne(b, found.Lines != found.Records) && regular
+}
+
+// endsInHalfCRLF reports whether the last separator of the index is a CR whose LF stopped the scan.
+func (b *block) endsInHalfCRLF(found simd.Scanned) bool {
+	if found.Separators == 0 || int(b.index[found.Separators]) != found.Stop-1 {
+		return false
+	}
+	return bytes.HasPrefix(b.data[found.Stop-1:], []byte("\r\n"))
 }
 
 // takeUniform uses the index as the block's bounds, if every record in it is an ordinary row.
@@ -52,13 +65,18 @@ func (s *Source) takeUniform(b *block, found simd.Scanned) bool {
 		if s.Spare > 0 && len(bytes.TrimRight(data[index[at+b.width]:end], "\r")) != s.Spare {
 			return false
 		}
-		if head := binary.LittleEndian.Uint64(data[start : start+8]); (s.suspects[byte(head)] || head&headerMask == headerStart) && !s.isOrdinary(data[start:end]) {
+		head := binary.LittleEndian.Uint64(data[start : start+8])
+		if (s.suspects[byte(head)] || head&headerMask == headerStart) && !s.isOrdinary(data[start:end]) {
 			return false
 		}
 	}
-	b.index, b.rows, b.crlf, b.multiline = index[:rows*width+1], rows, crlf && s.Spare == 0, found.Lines != rows
+	b.index = index[:rows*width+1]
+	b.rows = rows
+	b.crlf = crlf && s.Spare == 0
+	b.multiline = found.Lines != rows
 	end := int(index[rows*width]) + 1
-	if s.line += int64(rows); b.multiline {
+	s.line += int64(rows)
+	if b.multiline {
 		s.line += int64(found.Lines - rows - bytes.Count(data[end:max(end, found.Stop)], []byte{s.Newline}))
 	}
 	b.at = end
@@ -77,7 +95,7 @@ func (s *Source) headerWord() (start, mask uint64) {
 
 func (s *Source) isOrdinary(line []byte) bool {
 	line = bytes.TrimRight(line, "\r")
-	return !s.isBlank(line) && !s.isComment(line) && !s.isHeader(line)
+	return !s.isBlank(line) && !s.isComment(line) && !s.IsHeader(line)
 }
 
 // takeOneByOne walks the index, and stops at a record that the Splitter must see.
@@ -96,7 +114,7 @@ func (s *Source) takeOneByOne(b *block, multiline bool) (regular bool) {
 		if multiline {
 			record.Lines += bytes.Count(data[b.at:end], []byte{s.Newline})
 		}
-		if record.Lines > 1 && (last-first != s.Margin+b.stride || s.isComment(data[b.at:end])) {
+		if record.Lines > 1 && (last-first != b.stride || s.isComment(data[b.at:end])) {
 			b.disputed = true
 			return false
 		}

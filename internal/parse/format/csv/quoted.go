@@ -4,14 +4,17 @@ import "bytes"
 
 // quotedField reads the field that starts at `at` and has a quote at `open`.
 func (s *Splitter) quotedField(data []byte, at, open int, eof bool, p policy) (next int, more bool, result outcome) {
-	copyStart, copying, stray := len(s.Copies), false, false
+	copyStart := len(s.Copies)
+	var copying, stray bool
 	for i := open + 1; ; {
-		if i = s.nextSpecial(data, i); i == s.Stop {
+		i = s.nextSpecial(data, i)
+		if i == s.Stop {
 			if p != byTheBook {
 				return s.unclosedField(data, at, open, eof, p)
 			}
 			i = s.End
-			if result = s.nextLine(data, eof); result != split {
+			result = s.nextLine(data, eof)
+			if result != split {
 				return 0, false, result
 			}
 			continue
@@ -19,7 +22,8 @@ func (s *Splitter) quotedField(data []byte, at, open int, eof bool, p policy) (n
 		pair := i+1 < s.Stop && (data[i+1] == s.Quote || data[i+1] == data[i])
 		if data[i] != s.Quote || pair && p != quotesAreNotDoubled {
 			copying = copying || pair && data[i] != s.Quote
-			if i++; pair {
+			i++
+			if pair {
 				i++
 			}
 			continue
@@ -30,7 +34,8 @@ func (s *Splitter) quotedField(data []byte, at, open int, eof bool, p policy) (n
 				s.unescape(data[open+1:i], p)
 				field = Field{copyStart, len(s.Copies), true, true}
 			}
-			if s.Fields = append(s.Fields, field); stray {
+			s.Fields = append(s.Fields, field)
+			if stray {
 				s.Flaw = max(s.Flaw, StrayQuote)
 			}
 			return next, more, split
@@ -41,7 +46,8 @@ func (s *Splitter) quotedField(data []byte, at, open int, eof bool, p policy) (n
 		case openingQuoteIsText:
 			return s.unclosedField(data, at, open, eof, p)
 		default:
-			stray, i = true, i+1
+			stray = true
+			i++
 		}
 	}
 }
@@ -88,7 +94,8 @@ func (s *Splitter) unescape(text []byte, p policy) {
 
 // unclosedField reads a field as bare although it starts with a quote.
 func (s *Splitter) unclosedField(data []byte, at, open int, eof bool, p policy) (next int, more bool, result outcome) {
-	if next, more, result = s.bareField(data, at, eof, p); result == split {
+	next, more, result = s.bareField(data, at, eof, p)
+	if result == split {
 		if field := s.Text(data, s.Fields[len(s.Fields)-1]); bytes.Count(field, data[open:open+1])%2 == 1 {
 			s.Flaw = OpenQuote
 		}

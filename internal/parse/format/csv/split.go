@@ -7,20 +7,11 @@ package csv
 
 import (
 	"bytes"
+	"strings"
 
 	"arrowfeed/internal/parse/cells"
 	"arrowfeed/internal/parse/settings"
 )
-
-// Dialect is how a file is written.
-type Dialect struct {
-	Delimiter     settings.Delimiter
-	Quote, Escape byte // 0 for none
-	// Newline is LF, which may have CR before it; or CR, and then LF and CRLF end lines too.
-	Newline byte
-	// Comment starts lines that are not records.
-	Comment string
-}
 
 // Flaw is how a record departs from the grammar.
 type Flaw uint8
@@ -82,26 +73,18 @@ func (s *Splitter) Text(data []byte, f Field) []byte {
 	return text
 }
 
-// LineEnd returns where the text of the line at a position stops, and where
-// the next line starts: -1 if the data does not show that yet.
-func (d *Dialect) LineEnd(data []byte, at int, eof bool) (stop, next int) {
-	stop = bytes.IndexByte(data[at:], d.Newline)
-	if d.Newline == '\r' {
-		stop = bytes.IndexAny(data[at:], "\r\n")
+// Strings returns the fields of the last record, trimmed.
+func (s *Splitter) Strings(data []byte, fields []string) []string {
+	fields = fields[:0]
+	record := string(data[s.Start:s.Stop]) // most fields are a part of it
+	for _, field := range s.Fields {
+		if field.Copied || field.Quoted {
+			fields = append(fields, string(cells.Trim(s.Text(data, field))))
+		} else {
+			fields = append(fields, strings.Trim(record[field.Start-s.Start:field.End-s.Start], " \t"))
+		}
 	}
-	if stop += at; stop < at {
-		stop = len(data)
-	}
-	switch next = stop + 1; {
-	case !eof && (next > len(data) || next == len(data) && data[stop] == '\r'):
-		return stop, -1
-	case next < len(data) && data[stop] == '\r' && data[next] == '\n':
-		next++
-	}
-	for stop > at && data[stop-1] == '\r' {
-		stop--
-	}
-	return stop, min(next, len(data))
+	return fields
 }
 
 // mostFields is past any table's width. The rest of such a line stays in one piece, which bounds its cost.
@@ -133,8 +116,11 @@ const (
 // read again within its first line. So a bad quote costs only that line.
 func (s *Splitter) Split(data []byte, at int, eof bool, width int) bool {
 	first := s.read(data, at, eof, byTheBook, width)
-	if first == needsMore || first == split && (s.Lines == 1 || width == 0 || len(s.Fields) == width) {
-		return first == split
+	if first == needsMore {
+		return false
+	}
+	if first == split && (s.Lines == 1 || s.hasWidth(width)) {
+		return true
 	}
 	if !s.SplitLine(data, at, width) && first == split {
 		s.read(data, at, eof, byTheBook, width)
@@ -142,14 +128,18 @@ func (s *Splitter) Split(data []byte, at int, eof bool, width int) bool {
 	return true
 }
 
+func (s *Splitter) hasWidth(width int) bool { return width == 0 || len(s.Fields) == width }
+
 // SplitLine reads one whole line as a record, and reports whether some reading of its quotes gives it the width.
 func (s *Splitter) SplitLine(data []byte, at, width int) bool {
 	for _, p := range [...]policy{innerQuotesAreText, openingQuoteIsText, quotesAreNotDoubled} {
-		if s.read(data, at, true, p, width); len(s.Fields) == width || width == 0 {
+		s.read(data, at, true, p, width)
+		if s.hasWidth(width) {
 			return true
 		}
 	}
-	if s.read(data, at, true, openingQuoteIsText, width); s.Flaw == StrayQuote {
+	s.read(data, at, true, openingQuoteIsText, width)
+	if s.Flaw == StrayQuote {
 		s.Flaw = OpenQuote
 	}
 	return false
@@ -157,7 +147,8 @@ func (s *Splitter) SplitLine(data []byte, at, width int) bool {
 
 func (s *Splitter) read(data []byte, at int, eof bool, p policy, width int) outcome {
 	s.Record = Record{Fields: s.Fields[:0], Copies: s.Copies[:0], Start: at, Lines: 1}
-	if s.Stop, s.End = s.LineEnd(data, at, eof); s.End < 0 {
+	s.Stop, s.End = s.LineEnd(data, at, eof)
+	if s.End < 0 {
 		return needsMore
 	}
 	if s.blankRuns {
@@ -174,14 +165,20 @@ func (s *Splitter) read(data []byte, at int, eof bool, p policy, width int) outc
 			return result
 		}
 		if more && len(s.Fields) == mostFields {
-			s.Fields, more = append(s.Fields, s.copied(data[at:s.Stop], false)), false
+			s.Fields = append(s.Fields, s.copied(data[at:s.Stop], false))
+			more = false
 		}
-		// Without this, lines that each close one quote and open another would be read over and over.
-		if s.Lines > 1 && len(s.Fields) > 2*width+16 && (width > 0 || s.Lines > 256) {
+		if s.runsAway(width) {
 			return malformed
 		}
 	}
 	return split
+}
+
+// runsAway reports whether a record of several lines has far too many fields.
+// Unchecked, lines that each close one quote and open another would be read over and over.
+func (s *Splitter) runsAway(width int) bool {
+	return s.Lines > 1 && len(s.Fields) > 2*width+16 && (width > 0 || s.Lines > 256)
 }
 
 // skipBlanks passes the blanks that are not part of a delimiter.
@@ -219,52 +216,9 @@ func (s *Splitter) nextLine(data []byte, eof bool) outcome {
 		return malformed
 	}
 	s.Lines++
-	if s.Stop, s.End = s.LineEnd(data, s.End, eof); s.End < 0 {
+	s.Stop, s.End = s.LineEnd(data, s.End, eof)
+	if s.End < 0 {
 		return needsMore
 	}
 	return split
-}
-
-func (s *Splitter) bareField(data []byte, at int, eof bool, p policy) (next int, more bool, result outcome) {
-	end, next, more := s.nextDelimiter(data, at)
-	if s.Escape != 0 && bytes.IndexByte(data[at:end], s.Escape) >= 0 {
-		return s.escapedField(data, at, eof, p)
-	}
-	field := Field{Start: at, End: end}
-	if s.Quote != 0 && bytes.IndexByte(data[at:end], s.Quote) >= 0 {
-		s.Flaw, field = max(s.Flaw, StrayQuote), s.copied(data[at:end], false)
-	}
-	s.Fields = append(s.Fields, field)
-	return next, more, split
-}
-
-func (s *Splitter) copied(text []byte, quoted bool) Field {
-	s.Copies = append(s.Copies, text...)
-	return Field{len(s.Copies) - len(text), len(s.Copies), quoted, true}
-}
-
-// escapedField reads a bare field in which the escape may hide a delimiter, a line end, a quote or itself.
-func (s *Splitter) escapedField(data []byte, at int, eof bool, p policy) (next int, more bool, result outcome) {
-	start := len(s.Copies)
-	end, next, more := s.nextDelimiter(data, at)
-	for ; at < end; at++ {
-		switch {
-		case data[at] != s.Escape:
-		case at+1 < end && (data[at+1] == s.Escape || data[at+1] == s.Quote):
-			at++
-		case at+1 == end && (more || p == byTheBook && (s.End < len(data) || !eof)):
-			if !more {
-				next = s.End
-				if result = s.nextLine(data, eof); result != split {
-					return 0, false, result
-				}
-			}
-			s.Copies, at = append(s.Copies, data[end:next]...), next-1
-			end, next, more = s.nextDelimiter(data, next)
-			continue
-		}
-		s.Copies = append(s.Copies, data[at])
-	}
-	s.Fields = append(s.Fields, Field{start, len(s.Copies), false, true})
-	return next, more, split
 }

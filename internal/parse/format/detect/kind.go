@@ -39,18 +39,26 @@ func kindOf(cell string) kind {
 		return moment
 	case looksLikeNumber(cell):
 		return number
-	case isDigit(rune(cell[len(cell)-1])) && strings.Count(cell, " ")+strings.Count(cell, "-")+strings.Count(cell, "/") >= 2 &&
-		value.TimeFormats([]byte(cell), "") != nil:
+	case isSpelledMoment(cell):
 		return moment
 	}
 	return word
+}
+
+// isSpelledMoment finds a cell such as "3 May 2025". The cheap tests spare most words the search of formats.
+func isSpelledMoment(cell string) bool {
+	marks := strings.Count(cell, " ") + strings.Count(cell, "-") + strings.Count(cell, "/")
+	endsInDigit := isDigit(rune(cell[len(cell)-1]))
+	return endsInDigit && marks >= 2 && value.TimeFormats([]byte(cell), "") != nil
 }
 
 func kindWithoutDigits(cell string) kind {
 	if _, ok := value.Bool([]byte(cell)); ok {
 		return truth
 	}
-	if _, infinite := value.Infinity([]byte(cell)); infinite || value.IsMarker([]byte(cell)) || cell == "-" || cell == "?" || cell == "." {
+	_, infinite := value.Infinity([]byte(cell))
+	placeholder := cell == "-" || cell == "?" || cell == "."
+	if infinite || placeholder || value.IsMarker([]byte(cell)) {
 		return marker
 	}
 	return word
@@ -66,44 +74,51 @@ func looksLikeMoment(cell string) bool {
 	digits := len(rest) - 1 - len(after)
 	switch mark := rest[0]; mark {
 	case ':':
-		return digits >= 2 && !strings.ContainsAny(after, ";\t|") && !strings.Contains(after, ",")
+		return digits >= 2 && !hasDelimiter(after)
 	case '-', '/', '.':
-		clock := strings.TrimLeft(after, "0123456789-/.")
-		return digits <= 2 && len(after) > 1 && after[0] == mark && isDigit(rune(after[1])) &&
-			(clock == "" || strings.ContainsAny(clock[:1], " T_") && strings.Contains(clock, ":") && !strings.ContainsAny(clock, ";\t|,"))
+		hasThird := len(after) > 1 && after[0] == mark && isDigit(rune(after[1]))
+		tail := strings.TrimLeft(after, "0123456789-/.")
+		return digits <= 2 && hasThird && (tail == "" || isClockAfterDate(tail))
 	}
 	return false
 }
+
+func isClockAfterDate(tail string) bool {
+	return strings.ContainsAny(tail[:1], " T_") && strings.Contains(tail, ":") && !hasDelimiter(tail)
+}
+
+func hasDelimiter(text string) bool { return strings.ContainsAny(text, ",;\t|") }
 
 func looksLikeNumber(cell string) bool {
 	cell = strings.TrimFunc(cell, func(r rune) bool {
 		return strings.ContainsRune("+-−()% <>", r) || unicode.Is(unicode.Sc, r)
 	})
 	if mantissa, exponent, found := strings.Cut(strings.ToLower(cell), "e"); found {
-		if exponent = strings.TrimLeft(exponent, "+-"); exponent == "" || strings.TrimLeftFunc(exponent, isDigit) != "" {
+		exponent = strings.TrimLeft(exponent, "+-")
+		if exponent == "" || strings.TrimLeftFunc(exponent, isDigit) != "" {
 			return false
 		}
 		cell = mantissa
 	}
-	// Every group but the first and the last has three digits.
-	groups, digits, last := 0, 0, '0'
-	for _, r := range cell {
+	return cell != "" && isGroupedDigits(cell)
+}
+
+// isGroupedDigits reports whether marks part the digits as in a number: every group but the first and the last has three.
+func isGroupedDigits(text string) bool {
+	var marks, digits int
+	var lastMark rune
+	for _, r := range text {
 		if isDigit(r) {
 			digits++
 			continue
 		}
-		if !strings.ContainsRune(".,' \u00a0\u202f’", r) || groups > 0 && digits != 3 {
+		if !strings.ContainsRune(".,' \u00a0\u202f’", r) || marks > 0 && digits != 3 {
 			return false
 		}
-		groups, digits, last = groups+1, 0, r
+		marks++
+		digits = 0
+		lastMark = r
 	}
-	return cell != "" && (groups == 0 || digits == 3 || last == '.' || last == ',' && digits > 0)
-}
-
-func wordSet(words string) map[string]bool {
-	set := map[string]bool{}
-	for w := range strings.FieldsSeq(words) {
-		set[w] = true
-	}
-	return set
+	endsInFraction := lastMark == '.' || lastMark == ',' && digits > 0
+	return marks == 0 || digits == 3 || endsInFraction
 }

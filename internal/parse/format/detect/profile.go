@@ -2,10 +2,7 @@ package detect
 
 import (
 	"slices"
-	"strconv"
 	"strings"
-
-	"arrowfeed/internal/parse/format/csv"
 )
 
 // profile is what the columns of a table's body look like.
@@ -14,46 +11,69 @@ type profile struct {
 	typed   int    // how many are values
 	used    int    // how many are not empty
 	missing []string
-	rows    []*row
+	picked  []*row // the rows that it is drawn from
 }
 
 func newProfile(h *head, from int64, missing []string) *profile {
-	p := &profile{kinds: make([]kind, h.width), missing: missing}
-	for _, i := range h.body(from) {
-		if r := h.at(i); r.filled() > 0 && !isRule(r.cells) && !isTotal(r.cells) {
-			p.rows = append(p.rows, r)
-		}
-	}
-	// A small table may have nothing but its total and notes in its later half.
-	for i := len(h.rows) - 1; i > 0 && p.rows == nil; i-- {
-		if r := h.at(i); r.width == h.width && r.line >= from && r.filled() > 0 && !isTotal(r.cells) && !isRule(r.cells) {
-			p.rows = append(p.rows, r)
-		}
-	}
+	p := &profile{kinds: make([]kind, h.width), missing: missing, picked: pickRows(h, from)}
 	for c := range p.kinds {
-		var counts [kinds]int
-		for _, r := range p.rows {
-			counts[p.kindAt(r.cells, r.kinds, c)]++
+		p.kinds[c] = p.columnKind(c)
+		if p.kinds[c] != empty {
+			p.used++
 		}
-		best := number + kind(slices.Index(counts[number:], slices.Max(counts[number:])))
-		switch {
-		case counts[best] > 0 && counts[best] >= counts[word], counts[marker] > 0 && counts[word] == 0:
-			p.kinds[c], p.typed, p.used = best, p.typed+1, p.used+1
-		case counts[word] > 0:
-			p.kinds[c], p.used = word, p.used+1
+		if p.kinds[c].isValue() {
+			p.typed++
 		}
 	}
 	return p
 }
 
-func (p *profile) kindAt(cells []string, kinds []kind, c int) kind {
+func pickRows(h *head, from int64) (picked []*row) {
+	isOrdinary := func(r *row) bool { return r.filled() > 0 && !r.isRule() && !isTotal(r.cells) }
+	for _, i := range h.body(from) {
+		if r := h.at(i); isOrdinary(r) {
+			picked = append(picked, r)
+		}
+	}
+	// A small table may have nothing but its total and notes in its later half.
+	for i := h.count() - 1; i > 0 && picked == nil; i-- {
+		if r := h.at(i); r.width == h.width && r.line >= from && isOrdinary(r) {
+			picked = append(picked, r)
+		}
+	}
+	return picked
+}
+
+func (p *profile) columnKind(c int) kind {
+	var counts [kinds]int
+	for _, r := range p.picked {
+		counts[p.kindAt(r, c)]++
+	}
+	commonest := number + kind(slices.Index(counts[number:], slices.Max(counts[number:])))
+	mostlyValues := counts[commonest] > 0 && counts[commonest] >= counts[word]
+	deadSensor := counts[marker] > 0 && counts[word] == 0
 	switch {
-	case c >= len(cells):
+	case mostlyValues, deadSensor:
+		return commonest
+	case counts[word] > 0:
+		return word
+	}
+	return empty
+}
+
+func (p *profile) isTyped(c int) bool { return c < len(p.kinds) && p.kinds[c].isValue() }
+
+// firstTyped returns a column, or -1.
+func (p *profile) firstTyped() int { return slices.IndexFunc(p.kinds, kind.isValue) }
+
+func (p *profile) kindAt(r *row, c int) kind {
+	switch {
+	case c >= len(r.cells):
 		return empty
-	case kinds[c] == word && slices.Contains(p.missing, cells[c]):
+	case r.kinds[c] == word && slices.Contains(p.missing, r.cells[c]):
 		return marker
 	}
-	return kinds[c]
+	return r.kinds[c]
 }
 
 // fit counts a row's cells in typed columns that are values of the column's kind, and those that are something else.
@@ -62,7 +82,7 @@ func (p *profile) fit(r *row) (fits, misfits int) {
 		if !want.isValue() {
 			continue
 		}
-		switch got := p.kindAt(r.cells, r.kinds, c); {
+		switch got := p.kindAt(r, c); {
 		case got == want:
 			fits++
 		case got != empty && got != marker:
@@ -74,99 +94,26 @@ func (p *profile) fit(r *row) (fits, misfits int) {
 
 // leads reports whether a row fits the first typed column.
 func (p *profile) leads(r *row) bool {
-	c := slices.IndexFunc(p.kinds, kind.isValue)
+	c := p.firstTyped()
 	return c >= 0 && c < len(r.kinds) && r.kinds[c] == p.kinds[c]
 }
 
 // alwaysLeads reports whether the body never leaves its first typed column empty.
 func (p *profile) alwaysLeads() bool {
-	return !slices.ContainsFunc(p.rows, func(r *row) bool { return !p.leads(r) })
+	return !slices.ContainsFunc(p.picked, func(r *row) bool { return !p.leads(r) })
 }
 
 // timeAfterDate returns the first column of times that follows one of dates, or 0.
 func (p *profile) timeAfterDate() int {
-	for c := 1; c < len(p.kinds) && len(p.rows) > 0; c++ {
-		if cells := p.rows[0].cells; p.kinds[c-1] == moment && p.kinds[c] == moment && c < len(cells) && strings.Contains(cells[c], ":") && !strings.Contains(cells[c-1], ":") {
+	if p.picked == nil {
+		return 0
+	}
+	cells := p.picked[0].cells
+	for c := 1; c < min(len(p.kinds), len(cells)); c++ {
+		bothMoments := p.kinds[c-1] == moment && p.kinds[c] == moment
+		if bothMoments && !strings.Contains(cells[c-1], ":") && strings.Contains(cells[c], ":") {
 			return c
 		}
 	}
 	return 0
-}
-
-// namesYears reports whether a row's numbers are years that head columns of other numbers.
-func (p *profile) namesYears(r *row) bool {
-	year := func(cell string) int {
-		if y, err := strconv.Atoi(cell); err == nil && y >= 1800 && y <= 2100 && len(cell) == 4 {
-			return y
-		}
-		return 0
-	}
-	var years []int
-	below, belowYears := 0, 0
-	for c, k := range r.kinds {
-		if !k.isValue() {
-			continue
-		}
-		if years = append(years, year(r.cells[c])); year(r.cells[c]) == 0 {
-			return false
-		}
-		for _, other := range p.rows {
-			if other != r && c < len(other.cells) && other.cells[c] != "" {
-				if below++; year(other.cells[c]) != 0 {
-					belowYears++
-				}
-			}
-		}
-	}
-	if len(years) > 1 && years[0] > years[1] {
-		slices.Reverse(years)
-	}
-	inOrder := slices.IsSorted(years) && len(slices.Compact(slices.Clone(years))) == len(years)
-	return inOrder && (len(years) > 1 && belowYears*2 <= below || len(years) > 2 && years[len(years)-1]-years[0] == len(years)-1 && r.kinds[0] != number || len(years) == 1 && below > 0 && belowYears == 0 && r.kinds[0] != number)
-}
-
-func firstFilled(cells []string) int {
-	return slices.IndexFunc(cells, func(cell string) bool { return cell != "" })
-}
-
-func isTotal(cells []string) bool {
-	first := firstFilled(cells)
-	if first < 0 {
-		return false
-	}
-	whole, _ := totalWord(cells[first])
-	return whole
-}
-
-// judgeLastLine tells a footer's lines from rows, by their shape and their words.
-func (p *profile) judgeLastLine(width int, cells []string) csv.LineKind {
-	first := firstFilled(cells)
-	if first < 0 {
-		return csv.Gap
-	}
-	r := &row{cells: cells, kinds: make([]kind, len(cells))}
-	for c, cell := range cells {
-		r.kinds[c] = kindOf(cell)
-	}
-	fits, misfits := p.fit(r)
-	filled, text := r.filled(), cells[first]
-	misplaced := r.kinds[first] == word && first < len(p.kinds) && p.kinds[first].isValue()
-	whole, starts := totalWord(text)
-	words := len(strings.Fields(text))
-	decorated := strings.ContainsAny(text[:1], "#*(`[<=\x1a") || strings.Contains(text, ": ") || strings.HasSuffix(text, ":")
-	switch {
-	case isRule(cells) && (p.typed > 0 || len(cells) != width):
-		return csv.Closing
-	case whole && p.typed > 0 && !slices.Contains(r.kinds[first+1:], word) && !slices.Contains(r.kinds, moment),
-		starts && (misplaced && filled < p.used || len(cells) < width && r.kinds[first] == word):
-		return csv.Closing
-	case fits > 0 && (len(cells) == width || p.leads(r)) && (fits >= misfits || !misplaced), p.typed == 0 && filled*2 > width:
-		return csv.Data
-	case r.kinds[first] != word || filled > max(1, width/2):
-		return csv.Doubtful
-	case misplaced && (words > 1 || decorated || len(cells) < width && !isDigit(rune(text[0]))) && (!isDigit(rune(text[0])) || !strings.ContainsAny(text, "-/:")),
-		len(cells) == 1 && (words > 3 || decorated):
-		return csv.Closing
-	}
-	return csv.Doubtful
 }

@@ -25,6 +25,14 @@ var (
 	})
 )
 
+func wordSet(words string) map[string]bool {
+	set := map[string]bool{}
+	for w := range strings.FieldsSeq(words) {
+		set[w] = true
+	}
+	return set
+}
+
 // isUnit reports whether a cell reads as a unit of measure or a pattern for a date.
 func isUnit(cell string) bool {
 	const longest, longestQualifier = 24, 4 // as in "% sat"
@@ -32,21 +40,24 @@ func isUnit(cell string) bool {
 	if cell == "" || len(cell) > longest || kindOf(cell).isValue() {
 		return false
 	}
-	if bracketed(cell) || strings.Trim(cell, "ymdhs/:.- t") == "" && strings.ContainsAny(cell, "/:.-") {
+	isDatePattern := strings.Trim(cell, "ymdhs/:.- t") == "" && strings.ContainsAny(cell, "/:.-")
+	if bracketed(cell) || isDatePattern {
 		return true
 	}
 	parts := strings.FieldsFunc(strings.TrimSuffix(cell, "."), func(r rune) bool { return strings.ContainsRune(" /*·^-123", r) })
 	known := 0
 	for _, part := range parts {
-		if unitWords()[part] || strings.ContainsFunc(part, func(r rune) bool {
-			return strings.ContainsRune("°º%‰µμ²³Ω℃", r) || unicode.Is(unicode.Sc, r)
-		}) {
+		if unitWords()[part] || strings.ContainsFunc(part, isUnitSign) {
 			known++
 		} else if len(part) > longestQualifier {
 			return false
 		}
 	}
 	return known > 0 && known*2 >= len(parts)
+}
+
+func isUnitSign(r rune) bool {
+	return strings.ContainsRune("°º%‰µμ²³Ω℃", r) || unicode.Is(unicode.Sc, r)
 }
 
 func bracketed(cell string) bool {
@@ -56,10 +67,7 @@ func bracketed(cell string) bool {
 // totalWord reports whether a cell is a word for a total, or only starts with one.
 func totalWord(cell string) (whole, starts bool) {
 	const longest = 48
-	if len(cell) > longest {
-		return false, false
-	}
-	if cell == "" || isDigit(rune(cell[0])) {
+	if cell == "" || len(cell) > longest || isDigit(rune(cell[0])) {
 		return false, false
 	}
 	words := strings.FieldsFunc(strings.ToLower(cell), func(r rune) bool { return !unicode.IsLetter(r) && !isDigit(r) })

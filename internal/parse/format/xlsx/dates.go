@@ -33,7 +33,8 @@ func (w *Workbook) readStyles() ([]style, error) {
 	styles := make([]style, len(sheet.Cells))
 	for i, cell := range sheet.Cells {
 		var defined bool
-		if styles[i], defined = custom[cell.Format]; !defined {
+		styles[i], defined = custom[cell.Format]
+		if !defined {
 			styles[i] = builtIn(cell.Format)
 		}
 	}
@@ -56,7 +57,8 @@ var (
 
 // styleOf reads a format code. A duration, such as [h]:mm, stays the number of days that is stored.
 func styleOf(code string) style {
-	if code = strings.ToLower(code); elapsed().MatchString(code) {
+	code = strings.ToLower(code)
+	if elapsed().MatchString(code) {
 		return style{}
 	}
 	code, _, _ = strings.Cut(literals().ReplaceAllString(code, ""), ";")
@@ -67,7 +69,10 @@ func styleOf(code string) style {
 	return style{date: strings.ContainsAny(code, "yd") || strings.Contains(code, "m") && !clock, clock: clock}
 }
 
-// appendMoment writes a serial number as a text cell, to the millisecond that workbooks keep. It reports false for a number that is no date.
+// falseLeapDayError stands for the day that only the 1900 system has.
+const falseLeapDayError = "#1900-02-29"
+
+// appendMoment writes a serial number in ISO 8601, to the millisecond that workbooks keep. It reports false for a number that is no date.
 func appendMoment(dst []byte, serial float64, s style, epoch1904 bool) ([]byte, bool) {
 	const (
 		millisPerDay       = 86_400_000
@@ -79,20 +84,22 @@ func appendMoment(dst []byte, serial float64, s style, epoch1904 bool) ([]byte, 
 		return dst, false
 	}
 	millis := int64(math.Round(serial * millisPerDay))
-	days, layout, start := millis/millisPerDay, `"2006-01-02T15:04:05.999"`, int64(start1900)
+	days := millis / millisPerDay
+	layout := "2006-01-02T15:04:05.999"
 	switch {
 	case days == 0 && s.clock && (!s.date || !epoch1904):
-		layout = `"15:04:05.999"`
+		layout = "15:04:05.999"
 	case millis == millisPerDay && !s.date:
-		return append(dst, `"24:00:00"`...), true
+		return append(dst, "24:00:00"...), true
 	case !s.clock && millis%millisPerDay == 0:
-		layout = `"2006-01-02"`
+		layout = "2006-01-02"
 	}
+	start := int64(start1900)
 	switch {
 	case epoch1904:
 		start = start04
 	case days == falseLeapDay:
-		return append(dst, "#1900-02-29"...), true
+		return append(dst, falseLeapDayError...), true
 	case days < falseLeapDay:
 		start++
 	}

@@ -1,171 +1,99 @@
 package xlsx
 
 import (
-	"bytes"
-	"cmp"
-	"fmt"
+	"errors"
 	"io"
 	"strconv"
 
-	"arrowfeed/internal/parse/cells"
-	"arrowfeed/internal/parse/format/csv"
-	"arrowfeed/internal/parse/settings"
+	"arrowfeed/internal/parse/format/records"
+	"arrowfeed/internal/parse/report"
 )
 
-// Dialect is how a sheet is written out. Text is quoted; numbers, booleans and
-// errors are bare. A row ends with the ASCII record separator, so that line
-// breaks in cells do not count, and lines are the sheet's row numbers.
-var Dialect = csv.Dialect{Delimiter: settings.Delimiter{Text: ","}, Quote: '"', Newline: 0x1e}
-
-// Far past what spreadsheets allow, but a bound on the gaps that a reference can ask for.
-const mostRows, mostColumns = 1 << 24, 1 << 15
-
-// rows is the text of a sheet.
+// rows is a records.Reader for a sheet. A record is a row, so lines are the sheet's row numbers.
 type rows struct {
-	*Workbook
-	tags   *scanner
-	styles []style
-	out    []byte
-	sent   int
+	cells *cellReader
+	// ahead says that the current cell is not in a record yet.
+	ahead  bool
+	line   int
 	total  uint64
-	text   []byte
-	// Positions from 1: of the cell being read, and of the last that was written.
-	row, column         int
-	lastRow, lastColumn int
-	rowBytes            int
-	err                 error
+	moment []byte
 }
 
-func (w *Workbook) rows(s sheet, styles []style) (io.Reader, error) {
-	if s.part == "" {
-		return bytes.NewReader(nil), nil
+// Read implements records.Reader. The empty rows after the last value are no records.
+func (r *rows) Read(record *records.Record) error {
+	r.line++
+	err := r.addCells(record)
+	if err == io.EOF && record.Len() > 0 {
+		err = nil
 	}
-	content, err := w.open(s.part) // closing it would only return its decompressor to a pool
-	return &rows{Workbook: w, tags: newScanner(content, w.limits.MaxRecordBytes), styles: styles, lastRow: 1}, err
-}
-
-func (r *rows) Read(p []byte) (int, error) {
-	if r.sent == len(r.out) {
-		// Cells can share one long string, so the text may be far larger than the sheet.
-		r.total += uint64(r.sent)
-		r.out, r.sent, r.err = r.out[:0], 0, cmp.Or(r.err, r.checkExpansion(r.total))
+	if err == nil {
+		// Cells can share one long string, so the records may be far larger than the sheet.
+		r.total += uint64(record.Size())
+		err = r.cells.book.checkExpansion(r.total)
 	}
-	for len(r.out) < min(len(p), 32<<10) && r.err == nil {
-		switch {
-		case !r.tags.next():
-			r.err = r.tags.err
-		case r.tags.opens("c"):
-			r.err = r.cell()
-		case r.tags.opens("row"):
-			r.row, r.column, r.rowBytes = r.row+1, 0, 0
-			r.tags.eachAttribute(r.place)
-		}
-		if r.err != nil && r.err != io.EOF {
-			r.err = damaged(r.err)
-		}
-	}
-	n := copy(p, r.out[r.sent:])
-	if r.sent += n; r.sent < len(r.out) {
-		return n, nil
-	}
-	return n, r.err
-}
-
-func integer(digits []byte) (n int) {
-	for _, d := range digits {
-		if d-'0' > 9 || n > 1<<40 {
-			return -1
-		}
-		n = n*10 + int(d-'0')
-	}
-	return n
-}
-
-// place reads a reference such as 7 or C7.
-func (r *rows) place(attribute byte, reference []byte) {
-	if attribute != 'r' {
-		return
-	}
-	column := 0
-	for ; len(reference) > 0 && reference[0] >= 'A' && column <= mostColumns; reference = reference[1:] {
-		column = column*26 + int(reference[0]&31)
-	}
-	if column > 0 {
-		r.column = column
-	}
-	if len(reference) > 0 {
-		r.row = integer(reference)
-	}
-}
-
-func (r *rows) cell() error {
-	var kind byte // s: shared, t: a formula's or inline text, b: boolean, e: error, d: ISO date
-	var s style
-	r.column++
-	r.tags.eachAttribute(func(name byte, value []byte) {
-		switch {
-		case name == 't' && len(value) > 1:
-			kind = 't'
-		case name == 't' && len(value) == 1:
-			kind = value[0]
-		case name == 's':
-			if i := integer(value); i >= 0 && i < len(r.styles) {
-				s = r.styles[i]
-			}
-		default:
-			r.place(name, value)
-		}
-	})
-	text, formula, cached := r.text[:0], false, false
-	for tags := r.tags; !tags.closes("c") && tags.next(); {
-		switch {
-		case tags.closes("v"):
-			if cached = true; tags.closing {
-				text = appendText(text, tags.before)
-			}
-		case tags.opens("is"):
-			text, kind = tags.richText(text[:0], "is"), 't'
-		case tags.opens("f"):
-			formula = true
-		}
-	}
-	if r.text = text; formula && len(text) == 0 && (!cached || kind != 't') {
-		text, kind = []byte("#FORMULA_WITHOUT_RESULT"), 'e'
-	}
-	if kind == 's' && len(text) > 0 {
-		var err error
-		if text, err = r.shared.get(integer(bytes.TrimSpace(text))); err != nil {
-			return err
-		}
-	}
-	if len(text) == 0 {
+	if err == nil {
 		return nil
 	}
-	if err := r.moveTo(); err != nil {
-		return err
+	if bad, ok := errors.AsType[*report.Error](err); ok {
+		return &report.Error{Line: int64(r.line), Cause: bad.Cause, Cure: bad.Cure}
 	}
-	if r.rowBytes += len(text); r.rowBytes > r.limits.MaxRecordBytes {
-		return r.tags.tooLong()
-	}
-	r.write(text, kind, s)
-	return nil
+	return err
 }
 
-// moveTo writes the separators up to the current cell. So empty cells and rows at the end cost nothing.
-func (r *rows) moveTo() error {
-	if r.row < r.lastRow || r.row == r.lastRow && r.column <= r.lastColumn || r.row > mostRows || r.column > mostColumns {
-		return fmt.Errorf("the cell in row %d, column %d is out of order or out of range", r.row, r.column)
+func (r *rows) addCells(record *records.Record) error {
+	for {
+		if !r.ahead {
+			if err := r.cells.next(); err != nil {
+				return err
+			}
+		}
+		r.ahead = r.cells.row > r.line
+		if r.ahead {
+			return nil
+		}
+		for record.Len() < r.cells.column-1 {
+			record.AddEmpty()
+		}
+		r.add(record, &r.cells.cell)
 	}
-	for ; r.lastRow < r.row; r.lastRow, r.lastColumn = r.lastRow+1, 0 {
-		r.out = append(r.out, Dialect.Newline)
-	}
-	for range r.column - max(r.lastColumn, 1) {
-		r.out = append(r.out, ',')
-	}
-	r.lastColumn = r.column
-	return nil
 }
 
+func (r *rows) add(record *records.Record, c *cell) {
+	switch {
+	case c.kind == booleanCell:
+		isTrue := c.text[0] != '0' && c.text[0]|0x20 != 'f'
+		record.AddValue([]byte(strconv.FormatBool(isTrue)))
+	case c.kind == errorCell && (c.text[0] != '#' || !isBare(c.text)):
+		record.AddValue([]byte("#ERROR"))
+	case c.kind == sharedCell, c.kind == textCell, c.kind == dateCell, !isBare(c.text):
+		record.AddText(c.text)
+	case c.style.date, c.style.clock:
+		r.addSerial(record, c)
+	default:
+		record.AddValue(c.text)
+	}
+}
+
+// addSerial adds a number that is shown as a moment. One that is no date stays a number.
+func (r *rows) addSerial(record *records.Record, c *cell) {
+	serial, err := strconv.ParseFloat(string(c.text), 64)
+	if err != nil {
+		record.AddValue(c.text)
+		return
+	}
+	var isMoment bool
+	r.moment, isMoment = appendMoment(r.moment[:0], serial, c.style, r.cells.book.epoch1904)
+	switch {
+	case !isMoment:
+		record.AddValue(c.text)
+	case string(r.moment) == falseLeapDayError:
+		record.AddValue(r.moment)
+	default:
+		record.AddText(r.moment)
+	}
+}
+
+// isBare reports whether a stored value can pass for a number or an error.
 func isBare(text []byte) bool {
 	for _, b := range text {
 		if b <= ' ' || b == ',' || b == '"' {
@@ -173,25 +101,4 @@ func isBare(text []byte) bool {
 		}
 	}
 	return true
-}
-
-func (r *rows) write(text []byte, kind byte, s style) {
-	switch {
-	case kind == 'b':
-		r.out = strconv.AppendBool(r.out, text[0] != '0' && text[0]|0x20 != 'f')
-	case kind == 'e' && (text[0] != '#' || !isBare(text)):
-		r.out = append(r.out, "#ERROR"...)
-	case kind == 's' || kind == 't' || kind == 'd' || !isBare(text):
-		r.out = cells.AppendQuoted(r.out, text, Dialect.Quote)
-	default:
-		written := false
-		if s.date || s.clock {
-			if serial, err := strconv.ParseFloat(string(text), 64); err == nil {
-				r.out, written = appendMoment(r.out, serial, s, r.epoch1904)
-			}
-		}
-		if !written {
-			r.out = append(r.out, text...)
-		}
-	}
 }

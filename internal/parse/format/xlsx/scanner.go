@@ -3,12 +3,8 @@ package xlsx
 import (
 	"bytes"
 	"fmt"
-	"html"
 	"io"
 	"slices"
-	"strconv"
-	"unicode/utf16"
-	"unicode/utf8"
 
 	"arrowfeed/internal/parse/report"
 )
@@ -51,7 +47,8 @@ func (s *scanner) next() bool {
 }
 
 func (s *scanner) refill() {
-	s.buf, s.at = s.buf[:copy(s.buf, s.buf[s.at:])], 0
+	s.buf = s.buf[:copy(s.buf, s.buf[s.at:])]
+	s.at = 0
 	if len(s.buf) > s.limit {
 		s.err = s.tooLong()
 		return
@@ -87,8 +84,10 @@ func (s *scanner) scan() bool {
 		}
 		at += length
 	}
-	s.before, s.closing = buf[s.at:at], buf[at+1] == '/'
-	if at++; s.closing {
+	s.before = buf[s.at:at]
+	s.closing = buf[at+1] == '/'
+	at++
+	if s.closing {
 		at++
 	}
 	start := at
@@ -97,7 +96,8 @@ func (s *scanner) scan() bool {
 			start = at + 1
 		}
 	}
-	s.name, start = buf[start:at], at
+	s.name = buf[start:at]
+	start = at
 	for ; at < len(buf) && buf[at] != '>'; at++ {
 		if quote := buf[at]; quote == '"' || quote == '\'' {
 			for at++; at < len(buf) && buf[at] != quote; {
@@ -108,7 +108,10 @@ func (s *scanner) scan() bool {
 	if at >= len(buf) {
 		return false
 	}
-	if s.attributes, s.empty, s.at = buf[start:at], buf[at-1] == '/', at+1; s.closing {
+	s.attributes = buf[start:at]
+	s.empty = buf[at-1] == '/'
+	s.at = at + 1
+	if s.closing {
 		s.depth--
 	} else if !s.empty {
 		s.depth++
@@ -159,68 +162,12 @@ func (s *scanner) richText(dst []byte, element string) []byte {
 		case string(s.name) == "rPh":
 			phonetic = !s.closing && !s.empty
 		case s.closing && string(s.name) == "t" && !phonetic:
-			if dst = appendText(dst, s.before); len(dst) > s.limit {
-				s.buf, s.at, s.err = nil, 0, s.tooLong()
+			dst = appendText(dst, s.before)
+			if len(dst) > s.limit {
+				s.buf, s.at = nil, 0
+				s.err = s.tooLong()
 			}
 		}
 	}
 	return dst
-}
-
-// appendText decodes character data, and the _x000D_ escapes of spreadsheets.
-func appendText(dst, text []byte) []byte {
-	for len(text) > 0 {
-		plain := 0
-		for plain < len(text) && text[plain] != '&' && text[plain] != '_' && text[plain] != '<' && text[plain] != '\r' {
-			plain++
-		}
-		if dst, text = append(dst, text[:plain]...), text[plain:]; len(text) == 0 {
-			break
-		}
-		length := 1
-		switch unit, escaped := escapedUnit(text); {
-		case escaped:
-			if low, paired := escapedUnit(text[escapeLength:]); paired && utf16.IsSurrogate(unit) {
-				unit, text = utf16.DecodeRune(unit, low), text[escapeLength:]
-			}
-			dst, length = utf8.AppendRune(dst, unit), escapeLength
-		case text[0] == '&':
-			length = max(1, bytes.IndexByte(text[:min(len(text), 12)], ';')+1)
-			dst = appendEntity(dst, string(text[:length]))
-		case text[0] == '<':
-			if length = max(1, markupLength(text)); bytes.HasPrefix(text[:length], []byte(cdataStart)) {
-				dst = append(dst, text[len(cdataStart):length-len(cdataEnd)]...)
-			}
-		case text[0] == '_':
-			dst = append(dst, '_')
-		case !bytes.HasPrefix(text, []byte("\r\n")):
-			dst = append(dst, '\n')
-		}
-		text = text[length:]
-	}
-	return dst
-}
-
-func appendEntity(dst []byte, entity string) []byte {
-	// HTML gives other meanings to some numbers, so those are read here.
-	if len(entity) > 3 && entity[1] == '#' {
-		digits, base := entity[2:len(entity)-1], 10
-		if digits[0] == 'x' {
-			digits, base = digits[1:], 16
-		}
-		if code, err := strconv.ParseInt(digits, base, 32); err == nil {
-			return utf8.AppendRune(dst, rune(code))
-		}
-	}
-	return append(dst, html.UnescapeString(entity)...)
-}
-
-const escapeLength = len("_x000D_")
-
-func escapedUnit(text []byte) (rune, bool) {
-	if len(text) < escapeLength || text[0] != '_' || text[1] != 'x' || text[escapeLength-1] != '_' {
-		return 0, false
-	}
-	unit, err := strconv.ParseUint(string(text[2:escapeLength-1]), 16, 16)
-	return rune(unit), err == nil
 }

@@ -18,7 +18,8 @@ type spool struct {
 
 func (s *spool) Write(p []byte) (n int, err error) {
 	const defaultInMemory = 2 << 20
-	if s.size += int64(len(p)); s.size <= int64(max(s.inMemory, defaultInMemory)) {
+	s.size += int64(len(p))
+	if s.size <= int64(max(s.inMemory, defaultInMemory)) {
 		s.memory = append(s.memory, p...)
 		return len(p), nil
 	}

@@ -31,9 +31,12 @@ func (w *Workbook) readStrings() (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, content.Close()) }()
-	s, tags := &w.shared, newScanner(content, w.limits.MaxRecordBytes)
-	s.text.inMemory, s.loaded = 16<<20, -1
-	out, written := bufio.NewWriterSize(&s.text, 64<<10), int64(0)
+	s := &w.shared
+	tags := newScanner(content, w.limits.MaxRecordBytes)
+	s.text.inMemory = 16 << 20
+	s.loaded = -1
+	out := bufio.NewWriterSize(&s.text, 64<<10)
+	var written int64
 	var text []byte
 	for tags.next() {
 		if !tags.opens("si") {
@@ -47,9 +50,11 @@ func (w *Workbook) readStrings() (err error) {
 		if _, err := out.Write(text); err != nil {
 			return err
 		}
-		s.count, written = s.count+1, written+int64(len(text))
+		s.count++
+		written += int64(len(text))
 	}
-	if s.groups = append(s.groups, written); tags.err != io.EOF {
+	s.groups = append(s.groups, written)
+	if tags.err != io.EOF {
 		return damaged(tags.err)
 	}
 	return out.Flush()

@@ -1,0 +1,134 @@
+package detect
+
+import (
+	"bytes"
+	"strings"
+
+	"arrowfeed/internal/parse/format/csv"
+	"arrowfeed/internal/parse/format/records"
+	"arrowfeed/internal/parse/input"
+	"arrowfeed/internal/parse/report"
+	"arrowfeed/internal/parse/settings"
+)
+
+// textDetector finds a dialect, and so the records that the layout is found in.
+type textDetector struct {
+	*detector
+	data    []byte
+	eof     bool
+	newline byte
+	// start and startLine are past a sep= line, whose delimiter is announced.
+	start     int
+	startLine int64
+	announced string
+}
+
+// Delimited detects how a text is written. It leaves the stream at its start.
+func Delimited(stream *input.Stream, s settings.Parser) (*Result, error) {
+	d := &textDetector{detector: newDetector(s), startLine: 1}
+	if err := d.look(stream); err != nil {
+		return nil, err
+	}
+	preamble := d.passSepLine()
+	t := d.absorbPadding(d.chooseDialect())
+	l, err := d.findLayout(&t.head)
+	if err != nil {
+		return nil, err
+	}
+	d.Dialect = t.splitter.Dialect
+	d.Start = t.offsetOf(l.data)
+	d.cutSpare(l)
+	d.noteSkipped(l, preamble)
+	return &d.Result, nil
+}
+
+// look reads enough of the start for detection. Comments at the top do not count.
+func (d *textDetector) look(stream *input.Stream) (err error) {
+	for size := firstLook; ; size *= 4 {
+		if d.data, err = stream.Peek(size); err != nil {
+			return err
+		}
+		d.newline = newlineOf(d.data)
+		d.eof = stream.EOF()
+		if d.eof {
+			return nil
+		}
+		lines := bytes.Count(d.data, []byte{d.newline})
+		if mark := leadingComment(d.data, csv.Dialect{Newline: d.newline}); mark != "" {
+			lines -= bytes.Count(d.data, append([]byte{d.newline}, mark...))
+		} else if bytes.HasPrefix(d.data, []byte("#")) && size < 16*firstLook {
+			continue // nothing but comments so far
+		}
+		if d.seenEnough(lines, size) {
+			return nil
+		}
+		if lastLine := len(d.data) - bytes.LastIndexByte(d.data, d.newline); lastLine > d.limits.MaxRecordBytes+2 {
+			return records.TooLong(int64(lines+1), d.limits.MaxRecordBytes)
+		}
+		if err := d.checkLook(size); err != nil {
+			return err
+		}
+	}
+}
+
+// passSepLine starts the text after a first line that names its delimiter, and returns that line.
+func (d *textDetector) passSepLine() []report.Line {
+	stop, next := (&csv.Dialect{Newline: d.newline}).LineEnd(d.data, 0, true)
+	delimiter, ok := sepLine(d.data[:stop])
+	if !ok || d.tableLine == 1 {
+		return nil
+	}
+	d.announced = delimiter
+	d.start, d.startLine = next, 2
+	return []report.Line{{Number: 1, Text: strings.TrimRight(string(d.data[:next]), "\r\n")}}
+}
+
+// sepLine reads the line with which some exports tell Excel their delimiter.
+func sepLine(line []byte) (delimiter string, ok bool) {
+	text := strings.Trim(string(line[:min(len(line), 16)]), `"`)
+	if len(text) < len("sep=,") || !strings.EqualFold(text[:4], "sep=") {
+		return "", false
+	}
+	delimiter = string([]rune(text[4:])[:1])
+	return delimiter, strings.Trim(text[4:], delimiter+",;\"") == ""
+}
+
+// newlineOf tells CR from LF by which of them ends the first line, or more lines.
+func newlineOf(data []byte) byte {
+	count := func(end string) int { return bytes.Count(data, []byte(end)) }
+	loneCRs := count("\r") - count("\r\n") - count("\r\r\n")
+	if firstLineEndsInCR(data) || loneCRs > count("\n") {
+		return '\r'
+	}
+	return '\n'
+}
+
+func firstLineEndsInCR(data []byte) bool {
+	end := bytes.IndexAny(data, "\r\n")
+	if end < 0 || end+2 >= len(data) || data[end] != '\r' {
+		return false
+	}
+	lfFollows := data[end+1] == '\n' || data[end+2] == '\n'
+	inQuotes := bytes.Count(data[:end], []byte(`"`))%2 == 1
+	return !lfFollows && !inQuotes
+}
+
+// cutSpare leaves out the columns that a delimiter at the end of every line makes.
+func (d *textDetector) cutSpare(l *layout) {
+	width := len(d.Names)
+	for width > 1 && d.Names[width-1] == "" && d.Units[width-1] == "" {
+		width--
+	}
+	for i := l.data; i < l.count() && width < len(d.Names); i++ {
+		for c, k := range l.at(i).kinds {
+			if k != empty {
+				width = max(width, min(c+1, len(d.Names)))
+			}
+		}
+	}
+	d.Spare = len(d.Names) - width
+	if d.Spare > 0 {
+		d.Names, d.Units = d.Names[:width], d.Units[:width]
+		d.notice("lines end with empty fields that have no name, which were dropped; a value in one of them is rescued")
+	}
+}
