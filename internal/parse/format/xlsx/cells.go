@@ -117,6 +117,11 @@ func (r *cellReader) readAttribute(name byte, value []byte) {
 }
 
 func (r *cellReader) readValue() {
+	if written, ok := r.tags.loneValue(); ok {
+		r.buffer = appendText(r.buffer[:0], written)
+		r.text = r.buffer
+		return
+	}
 	text := r.buffer[:0]
 	var formula, cached bool
 	for tags := r.tags; !tags.closes("c") && tags.next(); {

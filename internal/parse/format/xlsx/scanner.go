@@ -119,6 +119,22 @@ func (s *scanner) scan() bool {
 	return true
 }
 
+// loneValue passes the rest of the current cell in one step, if that is a value and nothing else, as most are.
+func (s *scanner) loneValue() (written []byte, ok bool) {
+	const opening, closing = "<v>", "</v></c>"
+	rest, ok := bytes.CutPrefix(s.buf[s.at:], []byte(opening))
+	if !ok || s.empty {
+		return nil, false
+	}
+	length := bytes.IndexByte(rest, '<')
+	if length < 0 || !bytes.HasPrefix(rest[length:], []byte(closing)) {
+		return nil, false
+	}
+	s.at += len(opening) + length + len(closing)
+	s.depth--
+	return rest[:length], true
+}
+
 const cdataStart, cdataEnd = "<![CDATA[", "]]>"
 
 // markupLength measures a comment, a declaration or a CDATA section; -1 if its end is not there.
