@@ -21,6 +21,11 @@ var importRules = []struct {
 	{"the ledger does not read rows", "ledger/...", "sink/... object"},
 	{"operators queue work and never do it", "ops", "load consumer service"},
 	{"a load does not know how its event came", "load", "consumer ops service cli/..."},
+	{"the parser knows nothing of S3, NATS or the command line", "parse/...", "object jet/... ledger/... sink/... config/... cli/... github.com/nats-io/... github.com/aws/..."},
+	{"formats find cells and do not type them", "parse/format/...", "parse/convert/column parse/convert/infer parse/shape/..."},
+	{"converters guess nothing, and serve every format", "parse/convert/column", "parse/convert/infer parse/settings parse/format/... parse/shape/..."},
+	{"stored rows are read without the settings that made them", "feed schema/...", "parse/convert/infer parse/settings parse/format/... config/... cli/... object"},
+	{"the public reader needs no YAML", "feed", "github.com/goccy/go-yaml/..."},
 	{"the foundations stand alone", "retry metrics consumer/event", "arrowfeed/..."},
 }
 

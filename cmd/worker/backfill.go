@@ -6,6 +6,7 @@ import (
 	"os"
 	"time"
 
+	"arrowfeed/internal/cli/render"
 	"arrowfeed/internal/config"
 	"arrowfeed/internal/jet"
 	"arrowfeed/internal/ops"
@@ -43,7 +44,7 @@ func (c backfillCommand) passes(ctx context.Context, cfg config.Config, client j
 		if err != nil {
 			return err
 		}
-		if err := answer(c.jsonFlag, tally, c.describe); err != nil {
+		if err := show(c.jsonFlag, tally, c.describe); err != nil {
 			return err
 		}
 		if c.Every <= 0 {
@@ -65,7 +66,7 @@ func showProgress() func(ops.Tally) {
 	}
 }
 
-func (c backfillCommand) describe(p *page, t ops.Tally) {
-	p.line("%d listed: %d %s, %d already in the ledger, %d already in the queue, %d ignored, %d that no feed takes.",
+func (c backfillCommand) describe(p *render.Page, t ops.Tally) {
+	p.Line("%d listed: %d %s, %d already in the ledger, %d already in the queue, %d ignored, %d that no feed takes.",
 		t.Listed, t.Queued, tense(c.DryRun, "queued"), t.Known, t.Pending, t.Ignored, t.Unrouted)
 }

@@ -5,6 +5,8 @@ import (
 	"context"
 	"errors"
 
+	"arrowfeed/internal/cli/describe"
+	"arrowfeed/internal/cli/render"
 	"arrowfeed/internal/config"
 	"arrowfeed/internal/jet"
 	"arrowfeed/internal/ledger/deadletter"
@@ -44,7 +46,7 @@ func (c replayCommand) Run(ctx context.Context) error {
 			if err != nil {
 				return err
 			}
-			return answer(c.jsonFlag, letters, c.describeDismissed)
+			return show(c.jsonFlag, letters, c.describeDismissed)
 		}
 		results, err := ops.New(cfg, client).Replay(ctx, ops.ReplayRequest{
 			Filter: filter, OnlyFailed: c.Failed, Force: c.Force, DryRun: c.DryRun, Fingerprint: load.Fingerprint,
@@ -52,7 +54,7 @@ func (c replayCommand) Run(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		return answer(c.jsonFlag, results, c.describe)
+		return show(c.jsonFlag, results, c.describe)
 	})
 }
 
@@ -64,17 +66,17 @@ func tense(dryRun bool, done string) string {
 	return done
 }
 
-func (c replayCommand) describeDismissed(p *page, letters []deadletter.Letter) {
-	describeLetters(p, letters)
-	p.line("%d %s.", len(letters), tense(c.DryRun, "deleted"))
+func (c replayCommand) describeDismissed(p *render.Page, letters []deadletter.Letter) {
+	describe.Letters(p, letters)
+	p.Line("%d %s.", len(letters), tense(c.DryRun, "deleted"))
 }
 
-func (c replayCommand) describe(p *page, results []ops.Replayed) {
+func (c replayCommand) describe(p *render.Page, results []ops.Replayed) {
 	if len(results) == 0 {
-		p.line("Nothing matches. Objects that no worker has seen are for `worker backfill`.")
+		p.Line("Nothing matches. Objects that no worker has seen are for `worker backfill`.")
 		return
 	}
-	p.row("SOURCE", "FEED", "RESULT")
+	p.Row("SOURCE", "FEED", "RESULT")
 	queued := 0
 	for _, result := range results {
 		outcome := "skipped: " + result.Skipped
@@ -82,7 +84,7 @@ func (c replayCommand) describe(p *page, results []ops.Replayed) {
 			queued++
 			outcome = tense(c.DryRun, "queued")
 		}
-		p.row(cmp.Or(result.Source, "-"), cmp.Or(result.Feed, "-"), outcome)
+		p.Row(cmp.Or(result.Source, "-"), cmp.Or(result.Feed, "-"), outcome)
 	}
-	p.line("%d of %d %s.", queued, len(results), tense(c.DryRun, "queued"))
+	p.Line("%d of %d %s.", queued, len(results), tense(c.DryRun, "queued"))
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"arrowfeed/internal/config/decode"
+	"arrowfeed/internal/object"
 	"arrowfeed/internal/parse/settings"
 )
 
@@ -63,6 +64,14 @@ type S3 struct {
 	StallTimeout time.Duration `yaml:"stall_timeout"`
 	// Anonymous sends requests unsigned, for public buckets.
 	Anonymous bool `yaml:"anonymous"`
+}
+
+// Store is what the client of the object store needs.
+func (s S3) Store() object.Options {
+	return object.Options{
+		Endpoint: s.Endpoint, Region: s.Region, PathStyle: s.PathStyle,
+		CA: s.CA, StallTimeout: s.StallTimeout, Anonymous: s.Anonymous,
+	}
 }
 
 // Events says where notifications arrive.

@@ -27,17 +27,13 @@ import (
 // DefaultReadAhead is the memory for parallel reads that serves one large object at full speed.
 const DefaultReadAhead = partsPerObject * partBytes
 
-// Options say how to reach a store. They have the shape of the configuration's
-// s3 section, tags included, so that the section can be passed as it is.
-type Options = struct {
-	Endpoint  string `yaml:"endpoint"`
-	Region    string `yaml:"region"`
-	PathStyle bool   `yaml:"path_style"`
-	// Buckets is for the caller to enforce.
-	Buckets      []string      `yaml:"buckets"`
-	CA           string        `yaml:"ca"`
-	StallTimeout time.Duration `yaml:"stall_timeout"`
-	Anonymous    bool          `yaml:"anonymous"`
+// Options say how to reach a store. Credentials come from the SDK's chain.
+type Options struct {
+	Endpoint, Region string
+	PathStyle        bool
+	CA               string
+	StallTimeout     time.Duration
+	Anonymous        bool
 }
 
 // Store is an object store.

@@ -53,7 +53,7 @@ func (d Deployment) Backfill(ctx context.Context, address string, dryRun bool) (
 		}
 	}
 	b := &Backfill{Deployment: d, under: under, dryRun: dryRun}
-	if b.store, err = object.NewStore(ctx, d.cfg.S3, d.client.Waiter, 0); err != nil {
+	if b.store, err = object.NewStore(ctx, d.cfg.S3.Store(), d.client.Waiter, 0); err != nil {
 		return nil, err
 	}
 	b.index, err = d.ledger.Index(ctx, "")

@@ -53,7 +53,7 @@ func Describe(cfg config.Config) []Finding {
 func Probe(ctx context.Context, cfg config.Config) []Finding {
 	waiter := &retry.Waiter{Patience: 1} // one more try, then the fault
 	findings := probeNATS(ctx, cfg, waiter)
-	store, err := object.NewStore(ctx, cfg.S3, waiter, 0)
+	store, err := object.NewStore(ctx, cfg.S3.Store(), waiter, 0)
 	if err != nil {
 		return append(findings, finding("s3", "", err))
 	}

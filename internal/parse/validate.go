@@ -3,6 +3,7 @@ package parse
 import (
 	"fmt"
 
+	"arrowfeed/internal/base/problem"
 	"arrowfeed/internal/parse/convert/value"
 	"arrowfeed/internal/parse/settings"
 	"arrowfeed/internal/parse/shape/readings"
@@ -10,20 +11,15 @@ import (
 )
 
 // Validate returns every problem with a parser definition.
-func Validate(s settings.Parser) []settings.Problem {
+func Validate(s settings.Parser) problem.List {
 	problems := s.Validate()
-	check := func(key string, err error) {
-		if err != nil {
-			problems = append(problems, settings.Problem{Key: key, Message: err.Error()})
-		}
-	}
 	if s.Timezone != "" {
 		_, err := value.LoadZone(s.Timezone)
-		check("timezone", err)
+		problems.Check("timezone", err)
 	}
 	for i, column := range s.Columns {
 		if column.Format != "" {
-			check(fmt.Sprintf("columns[%d].format", i), checkFormat(column))
+			problems.Check(fmt.Sprintf("columns[%d].format", i), checkFormat(column))
 		}
 	}
 	if s.Readings != nil {

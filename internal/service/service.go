@@ -36,7 +36,7 @@ func run(ctx context.Context, cfg config.Config, log *slog.Logger) error {
 	measured := metrics.New()
 	measured.Gauge("outages", "Kinds of request that are being retried because a service is down or full.", nil,
 		func() float64 { return float64(len(waiter.Waiting())) })
-	store, err := object.NewStore(ctx, cfg.S3, waiter, cfg.Memory.ForReadAhead())
+	store, err := object.NewStore(ctx, cfg.S3.Store(), waiter, cfg.Memory.ForReadAhead())
 	if err != nil {
 		return err
 	}

@@ -44,7 +44,7 @@ func fileSource(path string) (Source, error) {
 
 // objectSource reads one version of an object, however often it is opened.
 func objectSource(ctx context.Context, cfg config.S3, ref object.Ref) (Source, error) {
-	store, err := object.NewStore(ctx, cfg, retry.Brief(), object.DefaultReadAhead)
+	store, err := object.NewStore(ctx, cfg.Store(), retry.Brief(), object.DefaultReadAhead)
 	if err != nil {
 		return Source{}, err
 	}

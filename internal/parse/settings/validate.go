@@ -13,11 +13,8 @@ import (
 	"arrowfeed/internal/schema"
 )
 
-// Problem is one invalid setting. Its key is a path below the parser.
-type Problem = problem.Problem
-
-// Validate returns every problem with the definition.
-func (s Parser) Validate() []Problem {
+// Validate returns every problem with the definition, by its path below the parser.
+func (s Parser) Validate() problem.List {
 	var p problem.List
 	p.UnsetOrOneOf("format", s.Format, "auto", "csv", "json", "xlsx")
 	p.UnsetOrOneOf("on_error", s.OnError, "rescue", "fail")
