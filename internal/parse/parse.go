@@ -75,13 +75,13 @@ type Reader struct {
 }
 
 // Open recognises the file and reads its sample.
-func Open(src io.Reader, o Options) (_ *Reader, err error) {
+func Open(src io.Reader, o Options) (opened *Reader, err error) {
 	if problems := Validate(o.Settings); problems != nil {
 		return nil, problems[0]
 	}
 	r := &Reader{options: o, format: &format{}}
 	defer func() {
-		if err != nil {
+		if opened == nil { // after a panic too
 			err = errors.Join(err, r.Close())
 		}
 	}()
