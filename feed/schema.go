@@ -78,7 +78,7 @@ func (s *Selection) unify(ctx context.Context, loads []*Load) (union schema.Sche
 			continue
 		}
 		if err == nil {
-			union, _, err = schema.Merge(union, columns)
+			union, err = schema.Union(union, columns)
 		}
 		if err != nil {
 			return nil, fmt.Errorf("%s cannot share a schema with the other loads: %w", load.Source, err)

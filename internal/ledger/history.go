@@ -49,7 +49,7 @@ func (h *History) Current(ctx context.Context, since time.Time) (SchemaVersion, 
 			return SchemaVersion{}, err
 		}
 		version.revision = revision
-		h.cached = version
+		h.cached = version.upgraded()
 		h.fetched = now
 	}
 	return h.cached, nil
@@ -66,6 +66,7 @@ func (h *History) Version(ctx context.Context, number int) (SchemaVersion, error
 	}
 	if err == nil && version.Number > number {
 		version, _, err = get[SchemaVersion](ctx, h.ledger, h.key(strconv.Itoa(number)))
+		version = version.upgraded()
 	}
 	if err == nil && version.Number != number {
 		err = fmt.Errorf("version %d of the schema of the feed %s is missing from the ledger", number, h.feed)
@@ -103,6 +104,7 @@ func (h *History) change(ctx context.Context, source string, propose func(Schema
 			}
 		}
 		next.Number = current.Number + 1
+		next.Rules = currentRules
 		next.Source = source
 		next.Time = time.Now().UTC()
 		if _, err = put(ctx, h.ledger, h.key(latest), next, current.revision); !errors.Is(err, jet.ErrConflict) {

@@ -20,7 +20,21 @@ type SchemaVersion struct {
 	// ResetAt is the number of the latest reset, or 0.
 	ResetAt int `json:"reset_at,omitempty"`
 
+	// Rules is the version of the rules of inference that wrote the columns; 0 for the first release's.
+	Rules int `json:"rules,omitempty"`
+
 	revision uint64
+}
+
+const currentRules = 1
+
+// upgraded returns a stored version as today's rules understand it.
+func (v SchemaVersion) upgraded() SchemaVersion {
+	if v.Rules == 0 {
+		v.Columns = schema.FromFirstRelease(v.Columns)
+	}
+	v.Rules = currentRules
+	return v
 }
 
 // SchemaError says that a file's columns cannot join its feed's schema. Trying again does not help.

@@ -91,5 +91,9 @@ func (a *attempt) summary() wire.Report {
 	if a.rows == nil {
 		return wire.Report{}
 	}
-	return wire.Report{Rescued: a.rows.rescued, Notices: a.rows.parser.Report().Notices}
+	summary := wire.Report{Rescued: a.rows.rescued}
+	for _, notice := range a.rows.parser.Report().Notices {
+		summary.Notices = append(summary.Notices, notice.Text)
+	}
+	return summary
 }

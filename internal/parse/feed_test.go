@@ -24,7 +24,7 @@ func TestFeeds(t *testing.T) {
 		{example{name: "numbers stay numbers", rows: ones("5", `∅|{"line":2…`)}, list(columnOf("5"), columnOf("five"))},
 		{example{name: "an empty column takes the first type", columns: "k int64, v bool", rows: ones("∅", "∅", "true")}, list(columnOf(""), columnOf("NA"), columnOf("true"))},
 		{example{name: "NaN alone is null, and proves nothing", columns: "k int64, v string", rows: ones("∅", "word")}, list(columnOf("NAN"), columnOf("word"))},
-		{example{name: "so do stray words", rows: ones("1.0", "2.0", `∅|{"values":{"v":"ERR"}…`, "2.5")}, list(columnOf("1", "2", "ERR"), columnOf("2.5"))},
+		{example{name: "integers among words stay text", rows: ones("1", "2", "ERR", "2.5")}, list(columnOf("1", "2", "ERR"), columnOf("2.5"))},
 		{example{name: "daily files, day first", columns: "at date32, v int64", rows: list("2026-01-01|1", "2026-01-02|1", "2026-01-13|1", "2026-02-03|1"), notice: "as the feed's earlier files"},
 			list(day("01/01/2026"), day("02/01/2026"), day("13/01/2026"), day("03/02/2026"))},
 		{example{name: "two orders proved", fails: "set `date_order`"}, list(day("13/01/2026"), day("01/14/2026"), day("03/02/2026"))},

@@ -24,7 +24,7 @@ type format struct {
 	layout                      *detect.Result // of delimited text or a sheet
 	sheet                       string
 	recordsPath                 []string
-	notices                     []string
+	notices                     []report.Notice
 	closers                     []func() error
 }
 

@@ -106,7 +106,9 @@ func load(t testing.TB, src io.Reader, options Options, feed *schema.Schema) (o 
 			err = mergeInto(feed, r)
 		}
 	}
-	o.notices = r.Report().Notices // a failed load has a report too
+	for _, notice := range r.Report().Notices { // a failed load has a report too
+		o.notices = append(o.notices, string(notice.Level)+": "+notice.Text)
+	}
 	if err != io.EOF {
 		return outcome{err: err}, nil
 	}

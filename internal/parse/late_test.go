@@ -15,6 +15,8 @@ func TestLateKeys(t *testing.T) {
 			columns: "k int64, v int64", rows: list("0|∅", "∅|1", `∅|∅|{"line":3,"values":{"v":"x"}…`)},
 		{name: "an empty list waits for an element", sample: 1, file: first + `{"v":[]}` + "\n" + `{"v":[7]}`,
 			columns: "k int64, v list<int64>", rows: list("0|∅", "∅|[]", "∅|[7]")},
+		{name: "the whole of the first list types its elements", sample: 1, file: first + `{"v":[1,"a"]}`,
+			columns: "k int64, v list<string>", rows: list("0|∅", `∅|["1","a"]`)},
 		{name: "columns come in the order of their first values", sample: 1, file: first + `{"a":null,"b":1}` + "\n" + `{"a":true}`,
 			columns: "k int64, b int64, a bool", rows: list("0|∅|∅", "∅|1|∅", "∅|∅|true")},
 	})

@@ -55,7 +55,7 @@ type shaper interface {
 	Adopt(feed schema.Schema) error
 	// Step adds rows to the output. After the last it returns io.EOF, or why the file fails.
 	Step() error
-	Notices() []string
+	Notices() []report.Notice
 	Spellings() []schema.Spelling
 	Describe() []table.Described
 	// Pin writes what it has inferred into settings.
@@ -106,7 +106,8 @@ func Open(src io.Reader, o Options) (opened *Reader, err error) {
 	} else if r.shaper, err = readings.New(r.blocks, o.Settings, o.Key, rules, o.Origins); err != nil {
 		return nil, err
 	}
-	if r.batch = r.shaper.Output(); o.Origins {
+	r.batch = r.shaper.Output()
+	if o.Origins {
 		r.batch.Origins = []table.Origin{}
 	}
 	return r, nil
@@ -150,7 +151,7 @@ func (r *Reader) Done() bool { return r.end == io.EOF }
 // Report sums up the batches so far.
 func (r *Reader) Report() report.Report {
 	summary := r.report
-	summary.Notices = slices.Concat([]string{}, r.notices, r.blocks.Notices(), r.shaper.Notices())
+	summary.Notices = slices.Concat([]report.Notice{}, r.notices, r.blocks.Notices(), r.shaper.Notices())
 	return summary
 }
 

@@ -46,7 +46,7 @@ func readingsExamples() []example {
 			rows: list("2025-01-01T00:00:00|A|1", `∅|A|2|{"line":3,"reason":"the row has no timestamp"}`, `∅|A|3|{"line":4,"values":{"timestamp":"soon"}…`, `2025-01-02T00:00:00|∅|4|{"line":5,"reason":"the row has no instrument"}`)},
 		{name: "a date with no time is not midnight", file: "made,d,t,v\n2020-01-01,2025-01-01,23:00,1\n2020-01-01,2025-01-01,,2\n", set: list("readings={instrument: {name: A}, variables: [{column: v}]}"),
 			rows: list("2025-01-01T23:00:00|A|1", `∅|A|2|{"line":3,"values":{"timestamp":"2025-01-01 ?"}…`), notice: `taken from "d", "t"`},
-		{name: "two-digit years", file: "at,v\n25/01/13 01:00,1\n", set: list("readings.instrument.name=A"), rows: list("2013-01-25T01:00:00|A|1"), notice: "two-digit years"},
+		{name: "two-digit years", file: "at,v\n25/01/13 01:00,1\n", set: list("readings.instrument.name=A"), fails: "set `date_order` to dmy, mdy or ymd"},
 		{name: "values with two readings", file: "at,v\n2025-01-01,\"1,234\"\n", set: list("readings={emit: values, instrument: {name: A}}"), rows: list("2025-01-01T00:00:00|A|v|∅|1,234|∅"), notice: "set `decimal`"},
 		{name: "no timestamp at all", file: "at,v\n1700000000,1\n", set: list("readings.timestamp.columns=at"), fails: `line 2: no row has a timestamp that can be read; the first is "1700000000"`},
 		{name: "a column that the file lacks", file: wide, set: list("readings.variables=[{column: flow}]"), fails: `"flow", but the file has only "date", "time", "sensor", "p", "t"`},

@@ -56,7 +56,7 @@ func TestInference(t *testing.T) {
 		typed("one date proves the order", "date32", list("02/06/2025", "2/13/2025"), list("2025-02-06", "2025-02-13"), "none"),
 		typed("month names", "date32", list("3 Mar 2025", "14 Dezember 2024"), list("2025-03-03", "2024-12-14"), "none"),
 		typed("the month first", "date32", list(`"March 3, 2025"`), list("2025-03-03"), "none"),
-		typed("two-digit years", "date32", list("13/05/24", "14/05/24"), list("2024-05-13", "2024-05-14"), "two-digit years"),
+		typed("two-digit years", "date32", list("13/05/24", "14/05/24", "15/05/24"), list("2024-05-13", "2024-05-14", "2024-05-15"), "two-digit years"),
 		typed("a 12-hour clock", stamp, list("1/13/2025 12:05 AM", "1/13/2025 12:05 PM", "1/13/2025 1:05:09 pm"), list("2025-01-13T00:05:00", "2025-01-13T12:05:00", "2025-01-13T13:05:09"), "none"),
 		typed("offsets", instant, list("2025-01-01T00:30:00+01:00", "2025-01-01 00:30:00.25Z", "2025-01-01T00:30:00-0330"), list("2024-12-31T23:30:00Z", "2025-01-01T00:30:00.250Z", "2025-01-01T04:00:00Z"), "none"),
 		typed("nanoseconds", "timestamp[ns]", list("2025-01-01 00:00:00", "2025-01-01 00:00:00.000000001"), list("2025-01-01T00:00:00", "2025-01-01T00:00:00.000000001"), "none"),
@@ -72,7 +72,7 @@ func TestInference(t *testing.T) {
 		text("leading zeros", "none", "1234", "0075"),
 		text("telephone numbers", "none", "+4915112345678"),
 		text("integers beyond int64", "none", "1", "9223372036854775808"),
-		text("a float beside an integer that it cannot hold", "none", "9007199254740993", "1.5"),
+		typed("a float beside an integer that it cannot hold", "decimal(17,1)", list("9007199254740993", "1.5"), list("9007199254740993.0", "1.5"), "none"),
 		text("NA among words", "none", "NA", "EU"),
 		text("IP addresses", "none", "192.168.100.200", "10.100.200.101"),
 		text("telephone numbers in threes", "none", "555 123 456"),
@@ -81,7 +81,7 @@ func TestInference(t *testing.T) {
 		text("two readings of a number", "set `decimal`", `"1,234"`, "12"),
 		text("two formats of date", "", "13/06/2025", "06/14/2025"),
 		text("a date that does not exist", `"2025-02-29"`, "2025-02-28", "2025-02-29"),
-		text("a few words", `"lots" among its int64 values; list those words under `+"`missing`", "1", "lots", "3"),
+		text("a few words", `"lots" among its int64 values; set the column's `+"`type`", "1", "lots", "3"),
 		{name: "a declared date with two readings", file: columnOf("02/06/2025"), set: list("columns=[{name: v, type: date}]"), fails: "set `date_order`"},
 		{name: "no inference", file: columnOf("2.50"), set: list("infer_types=false"), columns: "k string, v string", rows: ones("2.50")},
 		{name: "renaming and units", file: columnOf("2"), set: list("columns=[{name: v, rename: depth, unit: m}, {name: w}]"), columns: "k int64, depth int64 (m)", rows: ones("2"), notice: `does not have: "w"`},
@@ -116,12 +116,12 @@ func TestValuesAfterTheSample(t *testing.T) {
 	check(t, []example{
 		late("an integer widens", "float64", list("1", "2.5"), list("1.0", "2.5")),
 		late("unless an earlier one would be rounded", "int64", list("9007199254740993", "2.5"), list("9007199254740993", rescued("2.5"))),
-		late("a float does not round an integer", "float64", list("0.5", "9007199254740993"), list("0.5", rescued("9007199254740993"))),
+		late("a rounded integer keeps its text", "float64", list("0.5", "9007199254740993"), list("0.5", `9007199254740992.0|{"line":3,"values":{"v":"9007199254740993"}…`)),
 		late("nor overflow", "float64", list("0.5", "1e999"), list("0.5", rescued("1e999"))),
 		late("nor underflow", "float64", list("0.5", "1e-999"), list("0.5", rescued("1e-999"))),
 		late("a word is rescued", "int64", list("1", "lots", "3"), list("1", rescued("lots"), "3")),
-		late("so is an identifier", "int64", list("1", "007"), list("1", rescued("007"))),
-		late("and an integer beyond int64", "int64", list("1", "18446744073709551616"), list("1", rescued("18446744073709551616"))),
+		late("an identifier makes integers text", "string", list("1", "007"), list("1", "007")),
+		late("so does an integer beyond int64", "string", list("1", "18446744073709551616"), list("1", "18446744073709551616")),
 		late("a date widens", "timestamp[us]", list("2025-01-01", "2025-01-02 03:04"), list("2025-01-01T00:00:00", "2025-01-02T03:04:00")),
 		late("in its zone", "timestamp[us, tz=UTC]", list("2025-01-01", "2025-01-02 03:04"), list("2024-12-31T23:00:00Z", "2025-01-02T02:04:00Z"), "timezone=+01:00"),
 		late("but not to an instant without one", "date32", list("2025-01-01", "2025-01-02T03:04Z"), list("2025-01-01", rescued("2025-01-02T03:04Z"))),
@@ -136,7 +136,7 @@ func TestValuesAfterTheSample(t *testing.T) {
 }
 
 func TestWhenAFileFails(t *testing.T) {
-	const good, broken = "1,2,3\n", "x,y,3\n"
+	const good, broken = "1,2,3\n", "x1,y1,3\n"
 	file := func(goodRows, brokenRows int, row string) string {
 		return "a,b,c\n" + strings.Repeat(good, goodRows) + strings.Repeat(row, brokenRows) + good
 	}
@@ -149,7 +149,8 @@ func TestWhenAFileFails(t *testing.T) {
 		{name: "101 of few", file: file(10, 101, broken), fails: "line 12: 101 of 112 rows are broken"},
 		{name: "a raised limit", file: file(10, 101, broken), set: list("max_broken_rows=101")},
 		{name: "a dead sensor", file: file(10, 500, "1,2,dead\n")},
-		{name: "every row", file: "a,b\nx,y\n", set: list("columns=[{name: a, type: int}, {name: b, type: int}]"), fails: "1 of 1 rows are broken"},
+		{name: "dead sensors", file: file(10, 500, "ERR,dead,<1\n")},
+		{name: "every row", file: "a,b\nx1,y1\n", set: list("columns=[{name: a, type: int}, {name: b, type: int}]"), fails: "1 of 1 rows are broken"},
 		{name: "on_error", file: file(10, 1, "1,2,x\n"), set: list("on_error=fail"), fails: `line 12: c does not fit int64 (found "x")`},
 	} {
 		t.Run(tt.name, func(t *testing.T) {

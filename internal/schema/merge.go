@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 )
@@ -10,12 +11,21 @@ import (
 // line, so compare with Equal to learn whether the result must be stored.
 // Neither argument is modified. An error means that the file cannot join the feed.
 func Merge(feed, file Schema) (Schema, []string, error) {
-	var m merger
+	// As in a file, what one column has proved decides another that has two readings.
+	m := merger{proved: file.conventions(feed.conventions(Conventions{}))}
 	merged := m.fields(feed, file, "")
 	return merged, m.changes, m.err
 }
 
+// Union is Merge for schemas that are not of one feed, so that no column decides another.
+func Union(first, second Schema) (Schema, error) {
+	var m merger
+	merged := m.fields(first, second, "")
+	return merged, m.err
+}
+
 type merger struct {
+	proved  Conventions
 	changes []string
 	err     error
 }
@@ -25,96 +35,129 @@ func (m *merger) note(format string, args ...any) {
 }
 
 func (m *merger) fields(feed, file Schema, path string) Schema {
-	merged, positions := slices.Clone(feed), feed.Match(file.Names())
-	for n, f := range file {
-		if i := positions[n]; i >= 0 {
-			merged[i] = m.field(merged[i], f, path+merged[i].Name)
+	merged := slices.Clone(feed)
+	inFile := make([]bool, len(feed))
+	for n, i := range feed.Match(file.Names()) {
+		if i >= 0 {
+			merged[i] = m.field(feed[i], file[n], path+feed[i].Name)
+			inFile[i] = true
 			continue
 		}
-		f = unprovedAsText(f)
-		merged = append(merged, f)
-		m.note("added %s%s (%s)", path, f.Name, f.TypeName())
+		added := m.stored(file[n])
+		merged = append(merged, added)
+		m.note("added %s%s (%s)", path, added.Name, added.TypeName())
+	}
+	for i, f := range feed {
+		if !inFile[i] && f.Possible != nil {
+			merged[i] = m.field(f, Field{Open: true}, path+f.Name)
+		}
 	}
 	return merged
 }
 
-func unprovedAsText(f Field) Field {
+// stored is a file's column as a feed holds it: text, for as long as it is undecided.
+func (m *merger) stored(f Field) Field {
+	f = f.settled(m.proved)
 	if f.Open {
-		return Field{Name: f.Name, SourceName: f.SourceName, Unit: f.Unit, Open: true}
+		return Field{Open: true, Possible: f.Possible, Unsurveyed: f.Unsurveyed}.named(f)
 	}
+	f.Possible, f.Declares, f.Identifiers = nil, nil, false
 	f.Fields = slices.Clone(f.Fields)
 	for i, member := range f.Fields {
-		f.Fields[i] = unprovedAsText(member)
+		f.Fields[i] = m.stored(member)
 	}
 	return f
 }
 
 func (m *merger) field(feed, file Field, path string) Field {
-	switch {
-	case feed.Unit == "" && file.Unit != "":
-		feed.Unit = file.Unit
-		m.note("%s has the unit %s", path, file.Unit)
-	case file.Unit != "" && file.Unit != feed.Unit && m.err == nil:
-		m.err = fmt.Errorf("column %q is in %q in this file but in %q in the feed; "+
-			"send the file to another feed, or rename the column with `columns`", path, file.Unit, feed.Unit)
-	}
-	before := feed.TypeName()
-	switch {
-	case file.Open:
-		return feed
-	case feed.Open:
-		file = unprovedAsText(file)
-		file.Name, file.SourceName, file.Unit = feed.Name, feed.SourceName, feed.Unit
-		feed = file
-	case feed.Type.IsNested() && feed.Type == file.Type:
+	if feed.Type.IsNested() && feed.Type == file.Type {
+		feed.Unit = m.unit(feed.Unit, file.Unit, path)
 		feed.Fields = m.fields(feed.Fields, file.Fields, path+".")
 		return feed
-	case feed.Type.IsNumber() && file.Type.IsNumber(), isCalendar(feed.Type) && isCalendar(file.Type), feed.Type == file.Type:
-		feed = widened(feed, file)
 	}
-	if after := feed.TypeName(); after != before {
-		m.note("%s changed from %s to %s", path, before, after)
+	merged := feed
+	merged.Unit = m.unit(feed.Unit, file.Unit, path)
+	if file.Possible != nil && !feed.Open {
+		file = file.settled(Conventions{}.Add(feed.Spellings...)).settled(m.proved)
 	}
-	return feed
+	if IsCurrency(feed.Sign) && IsCurrency(file.Sign) && feed.Type.IsNumber() {
+		m.unit(feed.Sign, file.Sign, path)
+	}
+	merged = m.typed(merged, file)
+	if merged.Sign != feed.Sign && merged.Unit == "" {
+		m.note("%s has the unit %s", path, merged.Sign)
+	}
+	if merged.Type != feed.Type {
+		m.note("%s changed from %s to %s", path, feed.TypeName(), merged.TypeName())
+	}
+	return merged
 }
 
-func isCalendar(t Type) bool { return t.Kind == Date || t.Kind == Timestamp }
-
-func widened(feed, file Field) Field {
-	if feed.WidensTo(file.Type, file.Zone() != "") {
-		feed.Type = file.Type
-	}
-	feed.Narrow = (feed.Narrow || file.Narrow) && feed.Type.Kind != Float
-	for _, s := range file.Spellings {
-		if !slices.Contains(feed.Spellings, s) {
-			feed.Spellings = append(slices.Clip(feed.Spellings), s)
-		}
-	}
-	return feed
-}
-
-// Zone is the time zone that the column's local times were last read in, if any.
-func (f Field) Zone() string {
-	for _, s := range slices.Backward(f.Spellings) {
-		if s.Zone != "" {
-			return s.Zone
-		}
-	}
-	return ""
-}
-
-// WidensTo reports whether a wider type holds every value that the column has
-// had exactly. A date is an instant only when a time zone is known.
-func (f Field) WidensTo(to Type, zoneKnown bool) bool {
-	from := f.Type
+func (m *merger) unit(feed, file, path string) string {
 	switch {
-	case from.Kind == Int:
-		return to.Kind == Float && !f.Narrow
-	case to.Kind != Timestamp, to.Nanos && f.Narrow:
-		return false
-	case from.Kind == Date:
-		return !to.UTC || zoneKnown
-	default:
-		return from.Kind == Timestamp && from.UTC == to.UTC && to.Nanos && !from.Nanos
+	case file == "" || file == feed:
+	case feed == "":
+		m.note("%s has the unit %s", path, file)
+	case m.err == nil:
+		m.err = fmt.Errorf("column %q is in %q in this file but in %q in the feed; "+
+			"send the file to another feed, or rename the column with `columns`", path, file, feed)
 	}
+	return cmp.Or(feed, file)
+}
+
+// typed applies the only ways in which a later file may change a column's type.
+func (m *merger) typed(feed, file Field) Field {
+	switch {
+	case file.Declares != nil && !feed.satisfies(*file.Declares):
+		return redeclared(feed, file)
+	case feed.Open:
+		return m.decided(feed, file)
+	case file.Identifiers && feed.WidensTo(Type{Kind: String}, false):
+		return Field{}.named(feed)
+	case !file.Open && SameFamily(feed.Type, file.Type) && signsMix(feed.Sign, file.Sign):
+		feed.Type = feed.widenedFor(file)
+		return feed.withEvidenceOf(file)
+	}
+	return feed
+}
+
+// decided is an undecided column once it has had a file's values.
+func (m *merger) decided(feed, file Field) Field {
+	switch {
+	case file.isBlank():
+	case feed.isBlank() && !feed.Unsurveyed:
+		return m.stored(file).named(feed)
+	default:
+		feed = feed.Narrowed(file.readings())
+	}
+	return feed.settled(m.proved)
+}
+
+// redeclared gives a column the declared type. It keeps what is still true of how its values are written.
+func redeclared(feed, file Field) Field {
+	declared := Field{Type: file.Type, Declared: true, Sign: file.Sign}.named(feed)
+	if SameFamily(feed.Type, file.Type) {
+		declared.Spellings = feed.Spellings
+		declared.Narrow = feed.Narrow
+	}
+	if feed.Type.IsNumber() {
+		declared.Sign = feed.Sign // the unit of the numbers that are stored
+	}
+	if !signsMix(declared.Sign, file.Sign) {
+		return declared
+	}
+	return declared.withEvidenceOf(file)
+}
+
+func (f Field) withEvidenceOf(file Field) Field {
+	f.Sign = cmp.Or(f.Sign, file.Sign)
+	f.Narrow = (f.Narrow || file.Narrow) && f.Type.Kind != Float
+	for _, s := range file.Spellings {
+		s = s.InCentury(f.Century())
+		if !slices.Contains(f.Spellings, s) {
+			f.Spellings = append(slices.Clip(f.Spellings), s)
+		}
+	}
+	f.AssumesDot = (f.AssumesDot || file.AssumesDot) && len(f.Spellings) == 0
+	return f
 }

@@ -3,6 +3,7 @@
 package schema
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -31,38 +32,33 @@ type Field struct {
 	Type       Type    `json:"type"`
 	// Fields holds a struct's members, or a list's one element.
 	Fields Schema `json:"fields,omitempty"`
+	// Sign is the currency sign or % that its numbers are written with.
+	Sign string `json:"sign,omitempty"`
 
-	// Open marks a type that nothing has proved: the column had no values, or
-	// values with two readings, or a few stray words. A feed holds such a
-	// column as text until a file proves a type.
+	// Open marks an undecided column: its values have all been empty, marks for no
+	// value, bounds, or open to two readings. A feed holds it as text meanwhile.
 	Open bool `json:"open,omitempty"`
+	// Possible are the readings left to an Open column, once it has had a value.
+	// A file's column also has them where its type is only the likelier one.
+	Possible Readings `json:"possible,omitempty"`
+	// Unsurveyed marks an Open column of the first release, which kept no Possible.
+	// It takes no type until the text that it has stored has been surveyed.
+	Unsurveyed bool `json:"unsurveyed,omitempty"`
 	// Narrow marks a column that has held a value its wider type would change.
 	Narrow bool `json:"narrow,omitempty"`
-	// Spellings are the ways of writing its values that files have proved.
+	// Spellings are the ways of writing its values that files have proved, earliest first.
 	Spellings []Spelling `json:"spellings,omitempty"`
-}
+	// AssumesDot says that values such as 1.234 were read with a decimal point, for want of any other sign.
+	AssumesDot bool `json:"assumes_dot,omitempty"`
+	// Declared says that a setting gave the column this type in place of another.
+	Declared bool `json:"declared,omitempty"`
 
-// Spelling is one way of writing numbers or times.
-type Spelling struct {
-	Decimal   string `json:"decimal,omitempty"`
-	Thousands string `json:"thousands,omitempty"`
-	Format    string `json:"format,omitempty"`
-	// Zone is the time zone of times written without an offset.
-	Zone string `json:"zone,omitempty"`
-}
+	// The rest is what a file asks of its feed, and is not stored.
 
-// Order is dmy, mdy or ymd for a date whose parts could be taken in another order, and "" for any other.
-func (s Spelling) Order() string {
-	day, month := strings.Index(s.Format, "%d"), strings.Index(s.Format, "%m")
-	switch long, short := strings.Index(s.Format, "%Y"), strings.Index(s.Format, "%y"); {
-	case day < 0 || month < 0 || long >= 0 && long < month:
-		return ""
-	case short >= 0 && short < month:
-		return "ymd"
-	case day < month:
-		return "dmy"
-	}
-	return "mdy"
+	// Declares is the type that the file's settings give the column.
+	Declares *Type `json:"-"`
+	// Identifiers says that the values are such as 02134 or A-77, which make a column of integers text.
+	Identifiers bool `json:"-"`
 }
 
 // Match returns the position of each name's column, or -1. Case is ignored,
@@ -72,7 +68,8 @@ func (s Schema) Match(names []string) []int {
 	taken, left := make([]bool, len(s)), len(names)
 	for i := range min(len(s), len(names)) {
 		if s[i].Name == names[i] {
-			found[i], taken[i], left = i, true, left-1
+			found[i], taken[i] = i, true
+			left--
 		}
 	}
 	if left == 0 {
@@ -103,14 +100,24 @@ func (s Schema) Names() []string {
 	return names
 }
 
-// Equal reports whether two schemas agree in everything, evidence included.
+// Equal reports whether two schemas agree in all that is stored, evidence included.
 func (s Schema) Equal(other Schema) bool {
 	return slices.EqualFunc(s, other, func(a, b Field) bool {
-		return a.Name == b.Name && a.Source() == b.Source() && a.Unit == b.Unit && a.Type == b.Type &&
-			a.Open == b.Open && a.Narrow == b.Narrow &&
-			slices.Equal(a.Spellings, b.Spellings) && a.Fields.Equal(b.Fields)
+		return a.sameColumn(b) && a.sameEvidence(b) && a.Fields.Equal(b.Fields)
 	})
 }
+
+func (f Field) sameColumn(other Field) bool {
+	return f.Name == other.Name && f.Source() == other.Source() && f.Type == other.Type && f.Unit == other.Unit && f.Sign == other.Sign
+}
+
+func (f Field) sameEvidence(other Field) bool {
+	flags := func(f Field) [5]bool { return [...]bool{f.Open, f.Unsurveyed, f.Narrow, f.AssumesDot, f.Declared} }
+	return flags(f) == flags(other) && slices.Equal(f.Spellings, other.Spellings) && slices.Equal(f.Possible, other.Possible)
+}
+
+// UnitOrSign is the unit as users see it.
+func (f Field) UnitOrSign() string { return cmp.Or(f.Unit, f.Sign) }
 
 // Source is the name as the file spells it.
 func (f Field) Source() string {
@@ -163,10 +170,12 @@ func (f Field) Arrow() arrow.Field {
 	}
 	var keys, values []string
 	if f.Source() != f.Name {
-		keys, values = append(keys, MetaSourceName), append(values, f.Source())
+		keys = append(keys, MetaSourceName)
+		values = append(values, f.Source())
 	}
-	if f.Unit != "" {
-		keys, values = append(keys, MetaUnit), append(values, f.Unit)
+	if unit := f.UnitOrSign(); unit != "" {
+		keys = append(keys, MetaUnit)
+		values = append(values, unit)
 	}
 	if keys != nil {
 		field.Metadata = arrow.NewMetadata(keys, values)

@@ -19,7 +19,7 @@ func Schema(p *render.Page, found ops.FeedSchema) {
 		if column.Open {
 			kind += " (until a file proves a type)"
 		}
-		p.Row(column.Name, kind, column.Unit)
+		p.Row(column.Name, kind, column.UnitOrSign())
 	}
 	if len(found.History) > 0 {
 		p.Row()

@@ -11,6 +11,7 @@ import (
 
 	"arrowfeed/internal/cli/render"
 	"arrowfeed/internal/parse"
+	"arrowfeed/internal/parse/report"
 	"arrowfeed/internal/parse/shape/table"
 	"arrowfeed/internal/schema/celltext"
 )
@@ -21,10 +22,10 @@ type View struct {
 	Columns []table.Described `json:"columns"`
 	Rows    []Row             `json:"rows"`
 	// RowsRead is how many rows the preview went through, and Complete whether the file ended well after them.
-	RowsRead int64    `json:"rows_read"`
-	Complete bool     `json:"complete"`
-	Notices  []string `json:"notices"`
-	Error    string   `json:"error,omitempty"`
+	RowsRead int64           `json:"rows_read"`
+	Complete bool            `json:"complete"`
+	Notices  []report.Notice `json:"notices"`
+	Error    string          `json:"error,omitempty"`
 }
 
 // Row is a converted row.

@@ -27,7 +27,7 @@ func (v *View) WriteText(w io.Writer, width int) error {
 		p.Line("Notices")
 	}
 	for _, notice := range v.Notices {
-		p.Wrap(render.Indent+"- ", notice)
+		p.Wrap(render.Indent+"- ", notice.Text)
 	}
 	return p.Print(w)
 }

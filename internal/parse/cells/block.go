@@ -1,5 +1,7 @@
 package cells
 
+import "arrowfeed/internal/parse/report"
+
 const (
 	// SampleBytes is how much text decides a file's types.
 	SampleBytes = 1 << 20
@@ -18,7 +20,7 @@ type Source interface {
 	// It is not called again after an error or a block that is Last.
 	Read(*Block) error
 	// Notices lists what was skipped or tolerated so far.
-	Notices() []string
+	Notices() []report.Notice
 }
 
 // Block is a run of records.

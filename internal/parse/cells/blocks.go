@@ -4,6 +4,7 @@ import (
 	"io"
 
 	"arrowfeed/internal/base/ahead"
+	"arrowfeed/internal/parse/report"
 )
 
 // Blocks that are read ahead change hands in groups, since waking a goroutine
@@ -29,8 +30,8 @@ type Blocks struct {
 
 type group struct {
 	blocks  []Block
-	notices []string // up to its end
-	err     error    // after its blocks
+	notices []report.Notice // up to its end
+	err     error           // after its blocks
 }
 
 // NewBlocks reads the sample. With readAhead, later blocks are read while the caller converts.
@@ -104,7 +105,7 @@ func (b *Block) weight() int {
 }
 
 // Notices are the source's, up to the current block or a little further.
-func (b *Blocks) Notices() []string {
+func (b *Blocks) Notices() []report.Notice {
 	if b.queue != nil {
 		return b.group.notices
 	}

@@ -16,7 +16,7 @@ import (
 type Report struct {
 	Rows    int64    `json:"rows"`
 	Rescued int64    `json:"rescued"`
-	Notices []string `json:"notices"`
+	Notices []Notice `json:"notices"`
 }
 
 // Error says that a file is bad: reading the same bytes with the same
@@ -110,13 +110,13 @@ type Line struct {
 
 // Skipped words the notice for lines that are not rows. It gives the text of
 // each, because the notice is the only trace that they leave.
-func Skipped(as string, lines []Line, cure string) string {
+func Skipped(as string, lines []Line, cure string) Notice {
 	const most = 100
 	listed := make([]string, min(len(lines), most))
 	for i := range listed {
 		listed[i] = fmt.Sprintf("line %d %s", lines[i].Number, Excerpt(lines[i].Text))
 	}
-	return fmt.Sprintf("skipped as %s (%s): %s", as, cure, listOf(listed, int64(len(lines))))
+	return Infof("skipped as %s (%s): %s", as, cure, listOf(listed, int64(len(lines))))
 }
 
 // Plain makes a sentence that may hold a user's names safe in any message.

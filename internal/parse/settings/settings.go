@@ -26,15 +26,17 @@ type Parser struct {
 	Footer         *bool `yaml:"footer,omitempty" json:"footer,omitempty"`
 	SkipEmptyLines *bool `yaml:"skip_empty_lines,omitempty" json:"skip_empty_lines,omitempty"`
 
-	Trim       *bool     `yaml:"trim,omitempty" json:"trim,omitempty"`
-	Decimal    string    `yaml:"decimal,omitempty" json:"decimal,omitempty"`
-	Thousands  *string   `yaml:"thousands,omitempty" json:"thousands,omitempty"`
-	DateOrder  string    `yaml:"date_order,omitempty" json:"date_order,omitempty"`
-	Timezone   string    `yaml:"timezone,omitempty" json:"timezone,omitempty"`
-	Missing    Literals  `yaml:"missing,omitempty" json:"missing,omitempty"`
-	InferTypes *bool     `yaml:"infer_types,omitempty" json:"infer_types,omitempty"`
-	Columns    []Column  `yaml:"columns,omitempty" json:"columns,omitempty"`
-	Readings   *Readings `yaml:"readings,omitempty" json:"readings,omitempty"`
+	Trim      *bool   `yaml:"trim,omitempty" json:"trim,omitempty"`
+	Decimal   string  `yaml:"decimal,omitempty" json:"decimal,omitempty"`
+	Thousands *string `yaml:"thousands,omitempty" json:"thousands,omitempty"`
+	DateOrder string  `yaml:"date_order,omitempty" json:"date_order,omitempty"`
+	// CenturyStart is the first of the hundred years that two digits stand for.
+	CenturyStart int       `yaml:"century_start,omitempty" json:"century_start,omitempty"`
+	Timezone     string    `yaml:"timezone,omitempty" json:"timezone,omitempty"`
+	Missing      Literals  `yaml:"missing,omitempty" json:"missing,omitempty"`
+	InferTypes   *bool     `yaml:"infer_types,omitempty" json:"infer_types,omitempty"`
+	Columns      []Column  `yaml:"columns,omitempty" json:"columns,omitempty"`
+	Readings     *Readings `yaml:"readings,omitempty" json:"readings,omitempty"`
 
 	Sheet       Literal  `yaml:"sheet,omitempty" json:"sheet,omitempty"`
 	RecordsPath Literals `yaml:"records_path,omitempty" json:"records_path,omitempty"`

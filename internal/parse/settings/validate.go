@@ -94,6 +94,9 @@ func (s Parser) validateRows(p *problem.List) {
 func (s Parser) validateValues(p *problem.List) {
 	p.UnsetOrOneOf("decimal", s.Decimal, "dot", "comma", ".", ",")
 	p.UnsetOrOneOf("date_order", s.DateOrder, "dmy", "mdy", "ymd")
+	if s.CenturyStart != 0 {
+		p.Within("century_start", int64(s.CenturyStart), 1000, 9000)
+	}
 	if s.Thousands != nil {
 		switch mark := Mark(*s.Thousands); {
 		case utf8.RuneCountInString(mark) > 1 || strings.ContainsAny(mark, "0123456789+-"):

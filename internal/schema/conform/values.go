@@ -24,17 +24,31 @@ func convertValues(a arrow.Array, to schema.Field) (arrow.ArrayData, []rescue.Mi
 	if err != nil {
 		return nil, nil, err
 	}
-	if a.DataType().ID() == arrow.STRING {
-		rules.CommaLikely = true
-	} else {
-		to.Spellings = nil // typed values are written in the plain ones
-	}
-	decision := rules.Known(to)
-	decision.Fixed = true
-	decision.KeepsReaders = true
-	converter := column.New(decision, rules)
+	rules.CommaLikely = true
+	converter := column.New(decisionFor(a.DataType(), to, rules), rules)
 	converter.Append(cellsOf(a))
 	return converter.Data(), converter.Misfits, nil
+}
+
+func decisionFor(from arrow.DataType, to schema.Field, rules *column.Rules) column.Decision {
+	d := column.Decision{Field: to, Fixed: true, Stored: true, Lenient: to.Declared}
+	switch from.ID() {
+	case arrow.INT64, arrow.FLOAT64, arrow.DECIMAL128:
+		if to.Type.IsNumber() {
+			d.Readers = []schema.Spelling{{Decimal: "."}}
+			d.Sign = "" // celltext writes none
+			return d
+		}
+	case arrow.DATE32, arrow.TIME64, arrow.TIMESTAMP:
+		to.Spellings = nil // celltext writes the plain ones
+	}
+	d.Readers = rules.KnownSpellings(to)
+	// Text is read by the spelling that decided its column, so that one which a later file adds changes nothing.
+	d.Choice = column.ByOrder
+	if len(to.Spellings) == 0 {
+		d.Choice = column.ByAgreement
+	}
+	return d
 }
 
 func cellsOf(a arrow.Array) *cells.Column {

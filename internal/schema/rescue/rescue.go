@@ -12,13 +12,15 @@ import (
 	"arrowfeed/internal/base/jsontext"
 )
 
-// Misfit is a cell that was left null.
+// Misfit is a cell that was left null, or rounded.
 type Misfit struct {
 	Row    int
 	Column string
 	// Inner is the path from the column to a value nested in it, such as .tags[2].
 	Inner        string
 	Text, Reason string
+	// Harmless says that the cell is no sign of a broken row, as a dead sensor's ERR is not.
+	Harmless bool
 }
 
 // Under makes the misfit's column a member of a parent, unless the misfit is already an element.

@@ -157,7 +157,7 @@ func Union(schemas ...*arrow.Schema) (union schema.Schema, err error) {
 		if err != nil {
 			return nil, err
 		}
-		if union, _, err = schema.Merge(union, columns); err != nil {
+		if union, err = schema.Union(union, columns); err != nil {
 			return nil, err
 		}
 	}

@@ -12,12 +12,16 @@ func (c *Converter) appendBools(src *cells.Column, base int) {
 	for i := c.rules.missing.nextSuspect(src, 0); i < src.Len; i = c.rules.missing.nextSuspect(src, i+1) {
 		state[i] = simd.Left
 	}
+	read := value.Bool
+	if c.decided.Lenient {
+		read = value.YesOrNo
+	}
 	for i := nextLeft(state, 0); i < src.Len; i = nextLeft(state, i+1) {
 		text, quoted, ok := c.typedValue(src, i, base)
 		if !ok {
 			continue
 		}
-		truth, ok := value.Bool(text)
+		truth, ok := read(text)
 		if !ok || c.isText(src, quoted) {
 			c.wrongType(i, text)
 			continue

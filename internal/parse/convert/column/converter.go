@@ -28,9 +28,16 @@ type Converter struct {
 
 	// Markers counts the usual markers that were read as null.
 	Markers int64
+	// Doubts are what a Trial has let pass.
+	Doubts Doubts
+	// words are the first few different ones that did not fit.
+	words []string
 	// Misfits are the cells of the last Append that were left null. Row is a position in that call.
 	Misfits []rescue.Misfit
 }
+
+// Doubts are values that a column takes only on other evidence.
+type Doubts struct{ Parentheses, TwoCenturies bool }
 
 // shortcuts is what a converter has learnt to go faster. None of it changes a result.
 type shortcuts struct {
@@ -59,7 +66,8 @@ func (c *Converter) Become(d Decision) {
 	}
 	c.decided = d
 	c.decided.Fields = nil
-	c.Markers, c.knownNull = 0, ""
+	c.Markers, c.Doubts, c.words = 0, Doubts{}, nil
+	c.knownNull = ""
 	c.changed()
 	c.Reset()
 }
@@ -84,6 +92,9 @@ func (c *Converter) Revise(d Decision) {
 
 // Type is the column's type as it is now.
 func (c *Converter) Type() schema.Type { return c.decided.Type }
+
+// Undecided reports whether the column is text only until a later value gives it a type.
+func (c *Converter) Undecided() bool { return c.decided.Open && c.decided.Type.Kind == schema.String }
 
 // Field describes the column as it is now.
 func (c *Converter) Field() schema.Field {
@@ -138,20 +149,6 @@ func (c *Converter) typedValue(src *cells.Column, i, base int) (text []byte, quo
 		return nil, false, false
 	}
 	return text, quoted, true
-}
-
-func (c *Converter) misfit(i int, text []byte, reason string) {
-	c.Misfits = append(c.Misfits, rescue.Misfit{Row: i, Column: c.decided.Name, Text: string(text), Reason: reason})
-}
-
-func (c *Converter) wrongType(i int, text []byte) { c.misfit(i, text, c.doesNotFit()) }
-
-func (c *Converter) doesNotFit() string {
-	reason := "does not fit " + c.decided.Type.String()
-	if spelling, ok := c.Spelling(); ok && c.decided.Type.IsTemporal() {
-		reason += " written as " + spelling.Format
-	}
-	return reason
 }
 
 func (c *Converter) mayWiden(to schema.Type) bool {

@@ -15,14 +15,20 @@ import (
 // converters can be made from it. Its Field is the part that feeds store and merge.
 type Decision struct {
 	schema.Field
-	// Readers are the spellings to try. A value is taken if all that read it agree.
+	// Readers are the spellings to try.
 	Readers []schema.Spelling
-	// KeepsReaders stops a number that only one of the Readers reads from ruling out the others.
-	KeepsReaders bool
-	// Lenient takes numbers that look like identifiers, and quoted values of a typed format.
+	// Choice says what is done about a value that the Readers do not agree on.
+	Choice Choice
+	// Lenient is for a declared type. It takes numbers that look like identifiers, yes and no, and quoted values of a typed format.
 	Lenient bool
 	// Fixed stops the type from widening.
 	Fixed bool
+	// Stored is for values that were stored under another type. They change nothing about the column.
+	Stored bool
+	// Trial takes values that are in doubt only for want of evidence, and records that in Doubts.
+	Trial bool
+	// HasWords says that words are expected among the values, however many different ones.
+	HasWords bool
 	// QuotedOnly text, in a typed format, does not take numbers or objects.
 	QuotedOnly bool
 	// NaNIsNull is for text that has had nothing else, as a dead sensor's has.
@@ -30,6 +36,18 @@ type Decision struct {
 	// TakesISO says that the format was declared for text, beside which a sheet may have true dates.
 	TakesISO bool
 }
+
+// Choice is how a converter chooses among several Readers.
+type Choice uint8
+
+const (
+	// ByEvidence takes a value if all that read it agree. A number that only one reads rules the others out.
+	ByEvidence Choice = iota
+	// ByAgreement is ByEvidence, but never rules a reader out.
+	ByAgreement
+	// ByOrder takes the first that reads a value.
+	ByOrder
+)
 
 // Prove records the spelling in use among those that the column has proved.
 func (d *Decision) Prove() {
@@ -51,19 +69,25 @@ func (r *Rules) KnownSpellings(field schema.Field) []schema.Spelling {
 	var spellings []schema.Spelling
 	for _, s := range field.Spellings {
 		s.Zone = ""
+		s = s.InCentury(field.Century())
+		if r.Century != 0 && s.ShortYear() {
+			s.Century = r.Century
+		}
 		if s.Decimal != "" && s.Thousands == "" {
 			s.Thousands = OtherMark(s.Decimal)
 		}
 		allowed := s.Decimal == "" || slices.Contains(r.Decimals, s.Decimal)
-		if allowed && !slices.Contains(spellings, s) {
-			spellings = append(spellings, s)
+		for _, reader := range r.Readers(s, field.Sign) {
+			if allowed && !slices.Contains(spellings, reader) {
+				spellings = append(spellings, reader)
+			}
 		}
 	}
 	switch {
 	case spellings != nil:
 		return spellings
 	case field.Type.IsNumber():
-		return r.OpenSpellings()
+		return r.OpenSpellings(field.Sign)
 	case field.Type.Kind == schema.Time:
 		return []schema.Spelling{{Format: value.AnyClock}}
 	case field.Type.IsTemporal():

@@ -44,8 +44,8 @@ func (m *missing) addNumber(n *value.Number) {
 	if i, ok := n.Int(); ok {
 		m.ints = append(m.ints, i)
 	}
-	f, ok := n.Float()
-	if !ok {
+	f, exact, _ := n.Nearest()
+	if !exact {
 		return
 	}
 	m.floats = append(m.floats, f)
@@ -86,8 +86,8 @@ func (m *missing) matches(text []byte) bool {
 	if point := len(text) - 4; point > 0 && text[point] == ',' {
 		return false
 	}
-	f, ok := m.number.Float()
-	return ok && slices.Contains(m.floats, f)
+	f, exact, _ := m.number.Nearest()
+	return exact && slices.Contains(m.floats, f)
 }
 
 // nextSuspect returns the first cell from a position on that starts as a marker does.

@@ -1,7 +1,6 @@
 package column
 
 import (
-	"bytes"
 	"math"
 
 	"arrowfeed/internal/parse/cells"
@@ -10,16 +9,16 @@ import (
 	"arrowfeed/internal/schema"
 )
 
-const int64Digits = 19
-
-var floatType = schema.Type{Kind: schema.Float}
-
 func (c *Converter) appendNumbers(src *cells.Column, base int) {
 	for from := 0; from < src.Len; {
 		c.convertPlainNumbers(src, from, base)
 		from = c.convertLeftNumbers(src, from, base)
 	}
-	if kind := c.decided.Type.Kind; kind != schema.Decimal {
+	c.clearMissing(base)
+}
+
+func (c *Converter) clearMissing(base int) {
+	if kind := c.decided.Type.Kind; kind == schema.Int || kind == schema.Float {
 		values, state := c.rows.from(base)
 		c.rules.missing.clear(kind, values, state)
 	}
@@ -28,45 +27,86 @@ func (c *Converter) appendNumbers(src *cells.Column, base int) {
 // convertPlainNumbers runs the fast loop, which leaves whatever is doubtful.
 func (c *Converter) convertPlainNumbers(src *cells.Column, from, base int) {
 	values, state := c.rows.from(base)
+	view, quote := src, bareQuote(src)
+	switch {
+	case src.Typed:
+	case c.decided.Sign != "":
+		view, quote = c.unsigned(src), 0
+	default:
+		view = c.unpadded(src)
+	}
+	decimal, known := c.decimalMark(src)
 	switch kind := c.decided.Type.Kind; {
 	case kind == schema.Int && c.decided.Narrow:
-		c.numbers.Ints(c.unpadded(src), from, bareQuote(src), math.MaxInt64, values, state)
+		c.numbers.Ints(view, from, quote, math.MaxInt64, values, state)
 	case kind == schema.Int:
-		c.numbers.Ints(c.unpadded(src), from, bareQuote(src), 1<<53, values, state)
-	case kind == schema.Float && src.Typed:
-		c.numbers.Floats(src, from, 0, '.', values, state)
-	case kind == schema.Float && len(c.decided.Readers) == 1:
-		c.numbers.Floats(c.unpadded(src), from, src.Quote, c.decided.Readers[0].Decimal[0], values, state)
+		c.numbers.Ints(view, from, quote, 1<<53, values, state)
+	case kind == schema.Float && known:
+		c.numbers.Floats(view, from, quote, decimal, values, state)
 	default:
 		for i := from; i < src.Len; i++ {
 			state[i] = simd.Left
 		}
 	}
+	if c.decided.Sign == schema.Percent {
+		leavePlain(src, from, state)
+	}
+}
+
+func (c *Converter) decimalMark(src *cells.Column) (mark byte, known bool) {
+	switch {
+	case src.Typed:
+		return '.', true
+	case len(c.decided.Readers) == 1:
+		return c.decided.Readers[0].Decimal[0], true
+	}
+	return 0, false
 }
 
 // convertLeftNumbers converts what the fast loop has left. It stops when a
 // cell changes which fast loop applies, and returns where that must go on.
 func (c *Converter) convertLeftNumbers(src *cells.Column, from, base int) int {
 	state := c.rows.state[base:]
-	kind, narrow := c.decided.Type.Kind, c.decided.Narrow
+	changes := c.rules.Changes
 	for i := nextLeft(state, from); i < src.Len; i = nextLeft(state, i+1) {
 		if c.findsPadding(src, i) {
 			return i
 		}
-		if c.knownNull != "" && string(src.Raw(i)) == c.knownNull {
-			c.Markers += c.knownNullCounts
-			c.rows.setNull(base + i)
+		if c.takesShortcut(src, i, base) {
 			continue
 		}
-		c.convertNumber(src, i, base)
-		if c.decided.Type.Kind != kind || c.decided.Narrow != narrow {
+		if identifier := c.convertNumber(src, i, base); identifier {
+			c.widenToText(src, i, base)
+			break
+		}
+		if c.rules.Changes != changes && c.decided.Type.Kind != schema.Decimal {
 			return i + 1
 		}
 	}
 	return src.Len
 }
 
-func (c *Converter) convertNumber(src *cells.Column, i, base int) {
+// takesShortcut converts the two kinds of cell that can fill a column although no fast loop takes them.
+func (c *Converter) takesShortcut(src *cells.Column, i, base int) bool {
+	raw := src.Raw(i)
+	if c.knownNull != "" && string(raw) == c.knownNull {
+		c.Markers += c.knownNullCounts
+		c.rows.setNull(base + i)
+		return true
+	}
+	decimal, known := c.decimalMark(src)
+	if len(raw) <= simd.FloatDigits || !known || c.decided.Type.Kind != schema.Float || c.decided.Sign != "" {
+		return false
+	}
+	bits, ok := simd.FloatInFull(src, i, bareQuote(src), decimal)
+	if ok {
+		c.rows.set(base+i, bits)
+	}
+	return ok
+}
+
+// convertNumber converts one cell, unless it shows that the column's integers are identifiers.
+func (c *Converter) convertNumber(src *cells.Column, i, base int) (identifier bool) {
 	markers := c.Markers
 	text, quoted, ok := c.typedValue(src, i, base)
 	if !ok {
@@ -74,131 +114,46 @@ func (c *Converter) convertNumber(src *cells.Column, i, base int) {
 			c.knownNull = string(src.Raw(i))
 			c.knownNullCounts = c.Markers - markers
 		}
-		return
+		return false
 	}
 	row := base + i
 	if infinite, ok := value.Infinity(text); ok && c.storeFloat(row, infinite) {
-		return
+		return false
 	}
 	n := &c.rules.number
-	readings := c.readNumber(text, src.Typed && !quoted)
+	isNumber := src.Typed && !quoted // says the format
+	readings, sign := c.readAmount(text, isNumber)
 	if readings > 1 {
-		c.misfit(i, text, "has two readings; set `decimal`")
-		return
-	}
-	isNumber := readings == 1 && !c.isText(src, quoted) && (c.decided.Lenient || !n.Identifier)
-	if !isNumber || !c.storeNumber(row, n) {
-		c.wrongType(i, text)
-	}
-}
-
-// AsNumber reads one cell in the column's spelling. It returns nil unless that has exactly one reading.
-func (c *Converter) AsNumber(text []byte, quoted, typed bool) *value.Number {
-	if c.readNumber(text, typed && !quoted) != 1 {
-		return nil
-	}
-	return &c.rules.number
-}
-
-// readNumber parses text into the rules' number, and counts its different readings.
-func (c *Converter) readNumber(text []byte, plainOnly bool) int {
-	spellings := c.decided.Readers
-	if plainOnly {
-		spellings = plainSpellings[:1]
-	}
-	if len(spellings) != 1 {
-		return c.readInAnySpelling(text)
-	}
-	if c.rules.number.Parse(text, &spellings[0]) {
-		return 1
-	}
-	return 0
-}
-
-func (c *Converter) readInAnySpelling(text []byte) int {
-	n := &c.rules.number
-	var plain []byte
-	var readers []schema.Spelling
-	for _, spelling := range c.decided.Readers {
-		if !n.Parse(text, &spelling) {
-			continue
-		}
-		if readers != nil && !bytes.Equal(plain, n.Plain) {
-			return 2
-		}
-		plain = bytes.Clone(n.Plain)
-		readers = append(readers, spelling)
-	}
-	if len(readers) == 1 && !c.decided.KeepsReaders {
-		c.decided.Readers = readers
-	}
-	if readers == nil || !n.Parse(text, &readers[0]) {
-		return 0
-	}
-	return 1
-}
-
-func (c *Converter) storeNumber(row int, n *value.Number) bool {
-	switch c.decided.Type.Kind {
-	case schema.Decimal:
-		return c.storeDecimal(row, n)
-	case schema.Int:
-		if i, ok := c.integer(n); ok {
-			c.storeInt(row, i)
-			return true
-		}
-		if n.Integer {
-			return false
-		}
-	}
-	f, ok := n.Float()
-	return ok && c.storeFloat(row, f)
-}
-
-func (c *Converter) storeDecimal(row int, n *value.Number) bool {
-	d, ok := n.Decimal(c.decided.Type)
-	if ok {
-		c.rows.values[2*row], c.rows.values[2*row+1] = int64(d.LowBits()), d.HighBits()
-		c.rows.state[row] = simd.Valid
-	}
-	return ok
-}
-
-func (c *Converter) storeInt(row int, i int64) {
-	if !value.ExactFloat(i) {
-		c.markNarrow()
-	}
-	c.rows.set(row, i)
-}
-
-// integer also takes 12.0 when the column could not widen for it.
-func (c *Converter) integer(n *value.Number) (int64, bool) {
-	if n.Integer || c.mayWiden(floatType) {
-		return n.Int()
-	}
-	d, ok := n.Decimal(schema.Type{Precision: int64Digits})
-	i := int64(d.LowBits())
-	return i, ok && d.HighBits() == i>>63
-}
-
-func (c *Converter) storeFloat(row int, f float64) bool {
-	if c.decided.Type != floatType && !c.widenToFloats(row) {
+		c.misfit(i, text, twoMarks)
 		return false
 	}
-	c.rows.set(row, int64(math.Float64bits(f)))
-	return true
+	if readings == 1 && sign == "" && c.isIdentifier(n) {
+		return true
+	}
+	var reason string
+	switch {
+	case readings == 0, c.isText(src, quoted), n.Identifier && !c.decided.Lenient:
+		reason = c.doesNotFit()
+	case c.decided.Type.Kind == schema.Int && n.BareExponent() && !isNumber && !c.decided.Lenient:
+		reason = BareExponent
+	default:
+		reason = c.storeNumber(row, n)
+	}
+	if reason != "" {
+		c.misfit(i, text, reason)
+	}
+	if sign != c.decided.Sign && sign != "" && c.rows.state[row] == simd.Valid {
+		c.decided.Sign = sign
+		c.changed()
+	}
+	return false
 }
 
-// widenToFloats converts the integers before a row that needs a float.
-func (c *Converter) widenToFloats(rows int) bool {
-	if !c.mayWiden(floatType) {
+// isIdentifier reports whether an integer has a leading zero or is past int64, in a column that can become text for it.
+func (c *Converter) isIdentifier(n *value.Number) bool {
+	if !n.Integer || c.decided.Lenient || !c.mayWiden(textType) {
 		return false
 	}
-	for i, v := range c.rows.values[:rows] {
-		c.rows.values[i] = int64(math.Float64bits(float64(v)))
-	}
-	c.decided.Type = floatType
-	c.decided.Prove()
-	c.changed()
-	return true
+	_, fits := n.Int()
+	return n.Identifier || !fits
 }

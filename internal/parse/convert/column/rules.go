@@ -1,6 +1,7 @@
 package column
 
 import (
+	"cmp"
 	"slices"
 
 	"arrowfeed/internal/parse/cells"
@@ -17,7 +18,9 @@ type Rules struct {
 	// CommaLikely says that the file goes with decimal commas, so 1.234 has two readings.
 	CommaLikely bool
 	// Proved has the decimal marks and date orders that the file's columns have proved.
-	Proved map[string]bool
+	Proved schema.Conventions
+	// Century is the first year of the hundred that two digits stand for, if that is set.
+	Century int
 	// Zone is the zone of times without an offset, if known.
 	Zone *value.Zone
 	// Changes counts the changes to any converter's decision.
@@ -35,7 +38,7 @@ func NewRules(markers []string, zone string) (*Rules, error) {
 	r := &Rules{
 		Decimals: []string{".", ","},
 		Groups:   value.GroupMarks,
-		Proved:   map[string]bool{},
+		Proved:   schema.Conventions{},
 		missing:  newMissing(markers),
 	}
 	var err error
@@ -64,33 +67,51 @@ func (r *Rules) TimestampFor(m *value.Moment) schema.Type {
 }
 
 // OpenSpellings lists the spellings of a column that has shown only plain integers.
-func (r *Rules) OpenSpellings() []schema.Spelling {
-	decimals := r.likelyDecimals()
+func (r *Rules) OpenSpellings(sign string) []schema.Spelling {
+	decimals := r.likelyDecimals(sign)
 	spellings := make([]schema.Spelling, len(decimals))
 	for i, decimal := range decimals {
 		spelling := schema.Spelling{Decimal: decimal}
 		if len(decimals) > 1 {
 			spelling.Thousands = OtherMark(decimal)
 		}
-		spellings[i] = r.WithGrouping(spelling)
+		spellings[i] = r.withGrouping(spelling)
 	}
 	return spellings
 }
 
-func (r *Rules) likelyDecimals() []string {
+// Readers are the spellings to read a column in, given the one that its values have shown.
+func (r *Rules) Readers(shown schema.Spelling, sign string) []schema.Spelling {
+	switch {
+	case shown.Format != "":
+		return []schema.Spelling{shown}
+	case shown.Decimal != "":
+		return []schema.Spelling{r.withGrouping(shown)}
+	}
+	readers := r.OpenSpellings(sign)
+	for i := range readers {
+		readers[i].Thousands = cmp.Or(shown.Thousands, readers[i].Thousands)
+	}
+	return readers
+}
+
+// DoubtsDot reports whether 1.200 has two readings in a column with a sign.
+func (r *Rules) DoubtsDot(sign string) bool { return r.CommaLikely || schema.IsCurrency(sign) }
+
+func (r *Rules) likelyDecimals(sign string) []string {
 	switch {
 	case len(r.Decimals) <= 1:
 		return r.Decimals
 	case r.Proved["."] != r.Proved[","]:
 		return slices.DeleteFunc(slices.Clone(r.Decimals), func(mark string) bool { return !r.Proved[mark] })
-	case r.CommaLikely:
+	case r.DoubtsDot(sign):
 		return r.Decimals
 	}
 	return r.Decimals[:1]
 }
 
-// WithGrouping adds the grouping mark of the settings, which holds whether or not the sample has it.
-func (r *Rules) WithGrouping(s schema.Spelling) schema.Spelling {
+// withGrouping adds the grouping mark of the settings, which holds whether or not the sample has it.
+func (r *Rules) withGrouping(s schema.Spelling) schema.Spelling {
 	if s.Thousands == "" && len(r.Groups) < len(value.GroupMarks) {
 		s.Thousands = r.Groups[0]
 	}

@@ -27,12 +27,6 @@ const (
 
 func fitsNanos(seconds int64) bool { return seconds >= firstNanoSecond && seconds <= lastNanoSecond }
 
-// Reasons for a local time that is not one instant. They are no sign that a column is text.
-const (
-	RepeatedTime = "is in the hour that is repeated when clocks go back"
-	SkippedTime  = "is in the hour that is skipped when clocks go forward"
-)
-
 // PerSecond is how many of a type's units make a second; 0 for days.
 func PerSecond(t schema.Type) int64 {
 	switch {
@@ -85,12 +79,18 @@ func (c *Converter) ReadTime(text []byte) (m *value.Moment, reason string) {
 		switch {
 		case m == nil && format.Parse(text, &c.rules.moment):
 			m = &c.rules.moment
+		case m != nil && c.decided.Choice == ByOrder:
 		case m != nil && format.Parse(text, &other) && other.Seconds != m.Seconds:
-			return nil, "has two readings; set `date_order`"
+			return nil, twoOrders
 		}
 	}
-	if m == nil {
+	switch {
+	case m == nil:
 		return nil, c.doesNotFit()
+	case m.TwoCenturies && !c.decided.Trial:
+		return nil, twoCenturies
+	case m.TwoCenturies:
+		c.Doubts.TwoCenturies = true
 	}
 	return m, ""
 }
@@ -103,7 +103,7 @@ func (c *Converter) compileFormats() {
 	needsDate := c.decided.Type.Kind != schema.Time
 	for _, spelling := range spellings {
 		if format, err := value.Known(spelling.Format); err == nil && format.HasDate == needsDate {
-			c.formats = append(c.formats, format)
+			c.formats = append(c.formats, format.InCentury(spelling.Century))
 		}
 	}
 }

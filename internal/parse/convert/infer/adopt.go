@@ -1,7 +1,6 @@
 package infer
 
 import (
-	"fmt"
 	"slices"
 
 	"arrowfeed/internal/parse/convert/column"
@@ -12,64 +11,69 @@ import (
 // Adopt makes a column that has no rows yet read under a feed's field, which
 // has been merged with its own.
 func (c *Column) Adopt(feed schema.Field) error {
+	c.rules.inFeed = true
 	d := c.Decision()
-	own := d.Type
-	if feed.Type.IsNested() && feed.Type == own {
+	if feed.Type.IsNested() && feed.Type == d.Type {
 		return c.adoptMembers(feed)
 	}
-	readings := slices.DeleteFunc(slices.Clone(c.readings), func(r reading) bool { return !sameFamily(r.Type, feed.Type) })
-	spellings, ambiguous := d.Readers, c.ambiguous
-	switch {
-	case feed.Type.Kind == schema.String:
-		ambiguous = false
-		if !feed.Open && (own.Kind != schema.String || d.Open) {
-			c.notice = ""
-		}
-	case len(readings) == 0:
-		spellings, ambiguous, c.notice = c.rules.KnownSpellings(feed), false, ""
-	case c.ambiguous || c.assumed || own.Kind == schema.String:
-		if r, ok := c.feedsReading(readings, feed); ok {
-			spellings, ambiguous = c.spellingsOf(r), false
-		} else if !c.assumed {
-			c.readings = readings
-			return c.ambiguityError(feed.Name)
-		}
+	if feed.Type.Kind == schema.String {
+		c.noteText(feed)
+	} else if err := c.chooseReaders(&d, feed); err != nil {
+		return err
 	}
-	if c.declared && !sameFamily(own, feed.Type) {
-		c.notice = fmt.Sprintf("is declared as %s, but the feed already has it as %s; reset the feed's schema to change that", own, feed.Type)
-	}
-	c.ambiguous = ambiguous
+	c.ambiguous = false
+	feed.Declares, feed.Identifiers = d.Declares, d.Identifiers
 	d.Field = feed
-	d.Readers = spellings
 	d.NaNIsNull = d.NaNIsNull && feed.Open
 	d.QuotedOnly = d.QuotedOnly && feed.Type.Kind == schema.String
 	c.decide(d)
 	return nil
 }
 
-// feedsReading chooses among a file's readings by what the feed's column has proved.
-func (c *Column) feedsReading(readings []reading, feed schema.Field) (reading, bool) {
-	c.notice = ""
-	if len(readings) == 1 {
-		return readings[0], true
+// noteText says why a column is text, where the file alone does not show it.
+func (c *Column) noteText(feed schema.Field) {
+	own := c.Decision()
+	switch {
+	case own.Type.Kind == schema.String && !own.Open:
+	case feed.Possible != nil && !feed.Unsurveyed && !c.blank:
+		c.notice = undecidedNotice(feed.Possible)
+	case own.Type.IsNumber() && !own.Open && !feed.Open:
+		c.notice = report.Infof("is text in the feed, but all numbers in this file; if it should be numbers, set its `type` to %s under `columns`", own.Type)
+	default:
+		c.notice = report.Notice{}
 	}
-	proved := map[string]bool{}
-	for _, s := range feed.Spellings {
-		proved[convention(s)] = true
-	}
-	if readings = only(readings, proved); len(readings) != 1 {
-		return reading{}, false
-	}
-	if r := readings[0]; r.Spelling != plainSpelling {
-		c.notice = fmt.Sprintf("has values with two readings, such as %s, and was read as the feed's earlier files are written (%s); set %s to decide",
-			report.Excerpt(c.example), describe(r.Spelling), settingFor(r))
-	}
-	return readings[0], true
 }
 
-func sameFamily(a, b schema.Type) bool {
-	return a.Kind == b.Kind || a.IsNumber() && b.IsNumber() ||
-		a.IsTemporal() && b.IsTemporal() && a.Kind != schema.Time && b.Kind != schema.Time
+// chooseReaders reads a typed column by the file's own evidence, and then by the feed's.
+func (c *Column) chooseReaders(d *column.Decision, feed schema.Field) error {
+	if d.Type.Kind == schema.String || !schema.SameFamily(d.Type, feed.Type) {
+		c.notice = report.Notice{}
+	}
+	readings := slices.DeleteFunc(slices.Clone(c.readings), func(r schema.Reading) bool { return !schema.SameFamily(r.Type, feed.Type) })
+	chosen := readings.Following(schema.Conventions{}.Add(feed.Spellings...))
+	if at := slices.IndexFunc(chosen, isPlain); at >= 0 && feed.AssumesDot {
+		chosen = schema.Readings{chosen[at]}
+	}
+	switch {
+	case len(chosen) == 0, len(chosen) == 1 && chosen[0].Spelling == schema.Spelling{}:
+		d.Readers = c.rules.KnownSpellings(feed)
+	case len(chosen) == 1:
+		d.Readers = c.rules.Readers(chosen[0].Spelling.InCentury(feed.Century()), feed.Sign)
+		if len(readings) > 1 && !isPlain(chosen[0]) {
+			c.notice = report.Infof("has values with two readings, such as %s, and was read as the feed's earlier files are written (%s); set %s to decide",
+				report.Excerpt(c.example), describe(chosen[0].Spelling), settingFor(readings))
+		}
+	case d.Type.Kind != schema.String && !c.ambiguous: // as the file alone is read
+	case feed.Type.IsNumber() && !d.Lenient: // each value with two readings is rescued
+		d.Readers = nil
+		for _, r := range chosen {
+			d.Readers = append(d.Readers, c.rules.Readers(r.Spelling, feed.Sign)...)
+		}
+	default:
+		c.readings = chosen
+		return c.ambiguityError(feed.Name)
+	}
+	return nil
 }
 
 func (c *Column) adoptMembers(feed schema.Field) error {

@@ -7,6 +7,7 @@ package infer
 import (
 	"arrowfeed/internal/parse/cells"
 	"arrowfeed/internal/parse/convert/column"
+	"arrowfeed/internal/parse/report"
 	"arrowfeed/internal/schema"
 	"arrowfeed/internal/schema/rescue"
 )
@@ -15,8 +16,18 @@ import (
 type Column struct {
 	*column.Converter
 	rules *Rules
-	survey
+	evidence
 	family
+	// draft is the decision until resolve has made it.
+	draft column.Decision
+	// ambiguous says that nothing has chosen among the readings.
+	ambiguous bool
+	// late are the readings of an undecided column's values after the sample.
+	late schema.Readings
+
+	inFile     bool
+	declaredAs string
+	notice     report.Notice
 }
 
 // known returns a column that the file does not have, or has not shown yet.
@@ -45,7 +56,7 @@ func Survey(src *cells.Column, rules *Rules) *Column {
 	flat.Nested = nil
 	c := known(schema.Field{}, rules)
 	c.infer(sample{Column: &flat}, Declaration{})
-	c.addEvidence()
+	c.shareEvidence()
 	c.resolve()
 	if c.Type().IsNumber() {
 		return c
@@ -53,12 +64,12 @@ func Survey(src *cells.Column, rules *Rules) *Column {
 	d := c.Decision()
 	d.Readers = nil
 	for _, r := range c.readings {
-		if r.IsNumber() {
-			d.Readers = append(d.Readers, c.spellingsOf(r)...)
+		if r.Type.IsNumber() {
+			d.Readers = append(d.Readers, rules.Readers(r.Spelling, "")...)
 		}
 	}
 	if d.Readers == nil {
-		d.Readers = rules.OpenSpellings()
+		d.Readers = rules.OpenSpellings("")
 	}
 	c.Revise(d)
 	return c
@@ -69,7 +80,7 @@ func (c *Column) Ambiguous() bool { return c.ambiguous }
 
 // Likely is the type that most of the sample's values have, although strays or two readings may keep the column text.
 func (c *Column) Likely() schema.Type {
-	if len(c.readings) == 0 || c.readings[0].fits < c.readings[0].misfits {
+	if len(c.readings) == 0 || c.fits < c.strays()+c.others {
 		return c.Type()
 	}
 	return c.readings[0].Type

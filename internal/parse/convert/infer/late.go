@@ -14,10 +14,11 @@ import (
 
 // bindLate gives a column to each of the source's members that has its first value in this block, at any depth.
 // When the file is ending, so do those that never had one.
-func (c *Column) bindLate(source []cells.Member, ending bool) error {
+func (c *Column) bindLate(inside *cells.Nested, ending bool) error {
+	source := inside.Members
 	arrivals := c.arrivals(source, ending)
 	for _, at := range arrivals {
-		if err := c.bindMember(&source[at.position], at); err != nil {
+		if err := c.bindMember(inside, at); err != nil {
 			return err
 		}
 	}
@@ -29,13 +30,18 @@ func (c *Column) bindLate(source []cells.Member, ending bool) error {
 			continue
 		}
 		src := &source[i].Column
-		if src.Nested == nil || src.Nested.Kind != member.Type().Kind {
-			member.reviewLateValues(src)
-		} else if err := member.bindLate(src.Nested.Members, ending); err != nil {
+		if !member.readsInside(src) {
+			continue
+		}
+		if err := member.bindLate(src.Nested, ending); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func (c *Column) readsInside(src *cells.Column) bool {
+	return src.Nested != nil && src.Nested.Kind == c.Type().Kind
 }
 
 // arrival is a member of the source, with the row of its first value; one past the last if it has none.
@@ -65,8 +71,14 @@ func firstValue(src *cells.Column) int {
 	return row
 }
 
-func (c *Column) bindMember(source *cells.Member, at arrival) error {
-	first := source.Slice(at.row, min(at.row+1, source.Len))
+func (c *Column) bindMember(inside *cells.Nested, at arrival) error {
+	source := &inside.Members[at.position]
+	end := at.row + 1
+	if inside.Kind == schema.List && at.row < source.Len {
+		next, _ := slices.BinarySearch(inside.Offsets, int32(end))
+		end = int(inside.Offsets[next]) // the whole of the first list
+	}
+	first := source.Slice(at.row, min(end, source.Len))
 	if source.Nested != nil {
 		first.Nested = withoutMembers(source.Nested)
 	}
@@ -122,21 +134,4 @@ func (c *Column) placeFor(name string) int {
 		return places[at]
 	}
 	return -1
-}
-
-// reviewLateValues closes a column that was empty in the sample, if its first value is plainly text.
-func (c *Column) reviewLateValues(src *cells.Column) {
-	if !c.empty {
-		return
-	}
-	d := c.Decision()
-	row := firstValue(src)
-	if !d.Open || d.Type.Kind != schema.String || row == src.Len {
-		return
-	}
-	first := src.Slice(row, row+1)
-	if guesses, words := c.firstGuesses(sample{Column: &first}, nil); guesses == nil && words != nil {
-		d.Open = false
-		c.Revise(d)
-	}
 }

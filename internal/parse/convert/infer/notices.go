@@ -24,12 +24,12 @@ func (c *Column) Undecidable() (err error) {
 func (c *Column) ambiguityError(path string) error {
 	return &report.Error{
 		Cause: fmt.Sprintf("the values of column %s, such as %s, have two readings, and nothing proves one", report.Excerpt(path), report.Excerpt(c.example)),
-		Cure:  "set " + settingFor(c.readings[0]),
+		Cure:  "set " + settingFor(c.readings),
 	}
 }
 
 // Notices lists what was assumed or tolerated in a table's columns.
-func (c *Column) Notices() []string {
+func (c *Column) Notices() []report.Notice {
 	notices := c.columnNotices()
 	var marked []string
 	var markers int64
@@ -40,20 +40,20 @@ func (c *Column) Notices() []string {
 		}
 	})
 	if markers > 0 {
-		notices = append(notices, fmt.Sprintf("markers such as NA, N/A, NULL or NaN were read as null in %s (cells: %d); set the column's `type` to string to keep them",
+		notices = append(notices, report.Infof("markers such as NA, NULL, NaN or - were read as null in %s (cells: %d); set the column's `type` to string to keep them",
 			report.Names(marked), markers))
 	}
 	if len(c.declarations) > 0 && len(c.members) > 0 {
-		notices = append(notices, "`columns` names what this file does not have: "+report.Names(slices.Sorted(maps.Keys(c.declarations))))
+		notices = append(notices, report.Warnf("`columns` names what this file does not have: %s", report.Names(slices.Sorted(maps.Keys(c.declarations)))))
 	}
 	return notices
 }
 
 // columnNotices says each thing once, of all the columns that it is true of.
-func (c *Column) columnNotices() (notices []string) {
-	columns := map[string][]string{}
+func (c *Column) columnNotices() (notices []report.Notice) {
+	columns := map[report.Notice][]string{}
 	c.walk("", func(path string, c *Column) {
-		if c.notice == "" {
+		if c.notice.Text == "" {
 			return
 		}
 		if columns[c.notice] == nil {
@@ -66,19 +66,32 @@ func (c *Column) columnNotices() (notices []string) {
 		if len(columns[notice]) > 1 {
 			subject = "each of the columns "
 		}
-		notices[i] = subject + report.Names(columns[notice]) + " " + notice
+		notices[i].Text = subject + report.Names(columns[notice]) + " " + notice.Text
 	}
 	return notices
 }
 
-func settingFor(r reading) string {
-	if r.IsNumber() {
-		return "`decimal` to dot or comma"
-	}
-	if strings.Contains(r.Format, "%y") {
+func undecidedNotice(possible schema.Readings) report.Notice {
+	return report.Warnf("is text, because its values have two readings and nothing proves one; set %s", settingFor(possible))
+}
+
+// settingFor names what would decide among the readings.
+func settingFor(possible schema.Readings) string {
+	const century = "`century_start` to the first of the hundred years that two digits stand for"
+	first := possible[0]
+	switch {
+	case len(possible) == 1 && first.TwoCenturies:
+		return century
+	case first.TwoCenturies:
+		return "`date_order` to dmy, mdy or ymd, and " + century
+	case first.Spelling.ShortYear():
 		return "`date_order` to dmy, mdy or ymd"
+	case first.Type.IsTemporal():
+		return "`date_order` to dmy or mdy"
+	case len(possible) == 1:
+		return "the column's `type` to float64 or string"
 	}
-	return "`date_order` to dmy or mdy"
+	return "`decimal` to dot or comma"
 }
 
 func describe(s schema.Spelling) string {

@@ -1,133 +1,184 @@
 package infer
 
 import (
-	"fmt"
+	"cmp"
 	"slices"
 	"strings"
 
+	"arrowfeed/internal/parse/convert/column"
+	"arrowfeed/internal/parse/report"
 	"arrowfeed/internal/schema"
 )
 
-var plainSpelling = schema.Spelling{Decimal: "."}
-
-// convention is what a spelling has in common with those of other columns and
-// files: its decimal mark, or its order of day and month.
-func convention(s schema.Spelling) string { return s.Decimal + s.Order() }
-
-// plainIntegers reports whether a reading says nothing about decimal marks.
-func (r reading) plainIntegers() bool {
-	return r.Kind == schema.Int && r.Thousands != "." && r.Thousands != ","
-}
-
-func (c *Column) addEvidence() {
-	c.dropUnlikelyOrder()
-	if len(c.readings) == 1 && c.readings[0].misfits == 0 && !c.readings[0].plainIntegers() && !c.declared {
-		c.rules.Proved[convention(c.readings[0].Spelling)] = true
+// infer surveys a column, and drafts as much of its decision as the other columns have no say in.
+func (c *Column) infer(cells sample, declared Declaration) {
+	c.draft = c.Decision()
+	c.draft.Lenient = declared.Type != nil || declared.Format != ""
+	c.draft.Fixed = c.draft.Lenient && !declared.Widens
+	s := survey{sample: cells, rules: c.rules, want: declared.Type}
+	switch {
+	case declared.Type != nil && declared.Type.Kind == schema.String, !c.draft.Lenient && !c.rules.infersTypes:
+	case declared.Format != "":
+		c.evidence = s.inFormat(declared.Format)
+		c.draft.TakesISO = s.Errors
+		c.draft.Type = *cmp.Or(declared.Type, &c.readings[0].Type)
+	case declared.Type != nil:
+		c.evidence = s.run()
+		c.draft.Type = *declared.Type
+	case s.Nested != nil:
+		c.inferNested(cells)
+	default:
+		c.evidence = s.run()
+		c.draftUndeclared(&s)
+	}
+	if declared.BySetting {
+		c.draft.Declares = declared.typeForFeed(c.draft.Type)
 	}
 }
 
-// dropUnlikelyOrder rules out year-first for dates such as 13/05/24, unless
-// that reading brings the dates closer together than the others do.
-func (c *Column) dropUnlikelyOrder() {
-	last := len(c.readings) - 1
-	if last < 1 || convention(c.readings[last].Spelling) != "ymd" {
+func (c *Column) inferNested(s sample) {
+	c.draft.Type.Kind = s.Nested.Kind
+	c.decide(c.draft)
+	if s.Nested.Kind == schema.List {
+		s.damaged = nil
+	}
+	c.inferMembers(s.Nested.Members, s.damaged)
+}
+
+func (c *Column) draftUndeclared(s *survey) {
+	d := &c.draft
+	switch {
+	case c.blank:
+		d.Open = true
+		if s.onlyNaN() {
+			d.Type.Kind = schema.Float
+			d.NaNIsNull = true
+		}
+	case c.isText():
+		d.Identifiers = c.identifiers || s.mostlyIdentifiers()
+		d.QuotedOnly = s.Typed && !s.Errors && s.allQuoted()
+	case c.readings[0].BareExponent:
+		d.Identifiers = s.mostlyIdentifiers()
+	}
+}
+
+// shareEvidence lets the file's other columns go by what this one shows.
+func (c *Column) shareEvidence() {
+	if c.isText() || c.readings == nil {
 		return
 	}
-	yearFirst, other := c.readings[last], c.readings[0]
-	spread, otherSpread := yearFirst.highest-yearFirst.least, other.highest-other.least
-	if spread/3 > otherSpread || spread >= otherSpread && !strings.Contains(other.Format, "-") {
-		c.readings = c.readings[:last]
+	first := c.readings[0].Spelling
+	if strings.Contains(first.Format, "%d.") || strings.Contains(first.Format, "%m.") {
+		c.rules.CommaLikely = true
+	}
+	if len(c.readings) == 1 && !c.draft.Lenient {
+		c.rules.Proved.Add(first)
 	}
 }
 
-// resolve chooses each column's reading, now that the evidence of all of them is in.
+// resolve decides each column, now that the evidence of all of them is in.
 func (c *Column) resolve() {
 	for _, member := range c.members {
 		member.resolve()
 	}
-	if !c.Type().IsNested() {
-		c.chooseReading()
-		c.draft.Lenient = c.declared
-		c.decide(c.draft)
-	}
-}
-
-func (c *Column) chooseReading() {
-	c.dropUnlikelyOrder()
-	if len(c.readings) == 0 || c.readings[0].misfits > 0 && !c.declared {
-		if c.declared || c.draft.NaNIsNull {
-			c.declare(reading{})
-		}
+	if c.Type().IsNested() {
 		return
 	}
-	likely := only(c.readings, c.rules.Proved)
-	dot := slices.IndexFunc(c.readings, func(r reading) bool { return r.Spelling == plainSpelling })
-	switch first := c.readings[0]; {
-	case len(c.readings) == 1:
-		c.choose(first)
-	case len(likely) == 1:
-		c.choose(likely[0])
-		if likely[0].Spelling != plainSpelling {
-			c.notice = fmt.Sprintf("has values with two readings, and was read as the other columns are written (%s); set %s to decide", describe(likely[0].Spelling), settingFor(first))
-		}
-	case dot >= 0 && !c.rules.CommaLikely:
-		c.choose(c.readings[dot])
-		c.assumed, c.draft.Spellings = true, nil
-	case c.rules.Whole && first.IsTemporal() && !slices.ContainsFunc(c.readings, func(r reading) bool { return r.checksum != first.checksum }):
-		c.choose(first)
-		c.assumed, c.draft.Spellings, c.draft.Open = true, nil, !c.declared
-	case c.declared:
-		c.choose(first)
-		c.ambiguous, c.draft.Spellings = true, nil
-	default:
-		c.ambiguous, c.draft.Open = true, true
-		c.notice = fmt.Sprintf("is text, because all its values have two readings; set %s", settingFor(first))
-	}
-}
-
-// only keeps the readings that follow one of the conventions.
-func only(readings []reading, conventions map[string]bool) []reading {
-	return slices.DeleteFunc(slices.Clone(readings), func(r reading) bool { return !conventions[convention(r.Spelling)] })
-}
-
-func (c *Column) choose(r reading) {
-	if strings.Contains(r.Format, "%y") && c.rules.dateOrder == "" && c.example != "" {
-		c.notice = fmt.Sprintf("has two-digit years, and was read as %s with years from 1969 to 2068; set `date_order` if that is wrong", describe(r.Spelling))
-	}
-	if c.declared {
-		c.declare(r)
-		return
-	}
-	c.draft.Type = r.Type
-	c.draft.Narrow = r.narrow
-	c.draft.Readers = c.spellingsOf(r)
-	if r.Kind != schema.Bool && !r.plainIntegers() {
-		c.draft.Prove()
-	}
-}
-
-func (c *Column) spellingsOf(r reading) []schema.Spelling {
 	switch {
-	case r.plainIntegers() && r.Thousands == "":
-		return c.rules.OpenSpellings()
-	case r.IsNumber():
-		return []schema.Spelling{c.rules.WithGrouping(r.Spelling)}
+	case c.draft.Lenient:
+		c.resolveDeclared()
+	case c.readings == nil:
+		c.draft.Readers = c.rules.KnownSpellings(c.draft.Field)
+	case c.isText():
+		c.notice = c.mixtureNotice()
+	default:
+		c.resolveInferred()
 	}
-	return []schema.Spelling{r.Spelling}
+	c.decide(c.draft)
 }
 
-// declare applies a declared type. The sample still tells its spelling, and a timestamp's zone and unit.
-func (c *Column) declare(r reading) {
-	if t := &c.draft.Type; t.Kind == schema.Timestamp {
-		t.UTC = t.UTC || r.UTC || c.rules.Zone != nil
-		t.Nanos = t.Nanos || r.Nanos
+// likeliest chooses among the readings, if anything in the file does. One that is only assumed proves nothing.
+func (c *Column) likeliest() (r schema.Reading, assumed, ok bool) {
+	if likely := c.readings.Following(c.rules.Proved); len(likely) == 1 {
+		if len(c.readings) > 1 && !isPlain(likely[0]) {
+			c.notice = report.Infof("has values with two readings, and was read as the other columns are written (%s); set %s to decide",
+				describe(likely[0].Spelling), settingFor(c.readings))
+		}
+		return likely[0], false, true
 	}
-	if r.Spelling == (schema.Spelling{}) {
-		c.draft.Readers = c.rules.KnownSpellings(c.draft.Field)
+	if at := slices.IndexFunc(c.readings, isPlain); at >= 0 && !c.rules.DoubtsDot(c.readings[at].Sign) {
+		return c.readings[at], true, true
+	}
+	return c.readings[0], true, c.rules.Whole && c.agree
+}
+
+func isPlain(r schema.Reading) bool { return r.Spelling == schema.Spelling{Decimal: "."} }
+
+func (c *Column) resolveInferred() {
+	d := &c.draft
+	r, assumed, ok := c.likeliest()
+	if ok && !c.admits(r) {
+		c.notice = c.mixtureNotice()
 		return
 	}
-	c.draft.Readers = c.spellingsOf(r)
-	if !r.plainIntegers() {
-		c.draft.Prove()
+	if !ok || r.BareExponent || r.TwoCenturies {
+		d.Open = true
+		d.Possible = c.readings
+		if ok && !assumed {
+			d.Possible = schema.Readings{r}
+		}
+		c.ambiguous = true
+		c.notice = undecidedNotice(d.Possible)
+		return
 	}
+	d.Type, d.Narrow = r.Type, r.Narrow
+	d.HasWords = c.words > 0
+	d.Open = assumed && r.Type.IsTemporal()
+	c.choose(r, assumed)
+}
+
+// resolveDeclared finds how a declared type is written, and a timestamp's zone and unit.
+func (c *Column) resolveDeclared() {
+	d := &c.draft
+	var r schema.Reading
+	if c.readings == nil {
+		d.Readers = c.rules.KnownSpellings(d.Field)
+	} else {
+		var assumed, ok bool
+		r, assumed, ok = c.likeliest()
+		c.ambiguous = !ok
+		c.choose(r, assumed)
+	}
+	if d.Type.Kind == schema.Timestamp {
+		d.Type.UTC = d.Type.UTC || r.Type.UTC || c.rules.Zone != nil
+		d.Type.Nanos = d.Type.Nanos || r.Type.Nanos
+	}
+}
+
+func (c *Column) choose(r schema.Reading, assumed bool) {
+	d := &c.draft
+	d.Sign = r.Sign
+	d.Readers = c.rules.Readers(r.Spelling, r.Sign)
+	if assumed {
+		d.Spellings = nil
+		d.Possible = c.readings
+		d.AssumesDot = r.Type.IsNumber() && !c.ambiguous
+		return
+	}
+	c.readings = schema.Readings{r}
+	if r.Spelling != (schema.Spelling{}) && !slices.Contains(d.Spellings, r.Spelling) {
+		d.Spellings = append(slices.Clip(d.Spellings), r.Spelling)
+	}
+	if r.Spelling.ShortYear() && c.rules.dateOrder == "" && c.example != "" {
+		c.notice = report.Infof("has two-digit years, and was read as %s; set `date_order` if that is wrong", describe(r.Spelling))
+	}
+}
+
+// mixtureNotice names the few words that keep a column text. Plain text needs no notice.
+func (c *Column) mixtureNotice() report.Notice {
+	if c.texts == nil || len(c.texts) > column.FewWords || c.identifiers || 10*c.fits < c.strays()+c.others {
+		return report.Notice{}
+	}
+	return report.Warnf("is text because of %s among its %s values; set the column's `type` to rescue those and read the rest",
+		report.Names(c.texts), c.readings[0].Type)
 }

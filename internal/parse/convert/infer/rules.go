@@ -16,7 +16,9 @@ type Rules struct {
 
 	infersTypes bool
 	dateOrder   string
-	trial       *column.Converter // lent to each trial conversion
+	// inFeed says that a feed will go by what the file shows.
+	inFeed bool
+	trial  *column.Converter // lent to each trial conversion
 }
 
 // NewRules reads the settings, which must be valid.
@@ -25,6 +27,7 @@ func NewRules(s settings.Parser) (*Rules, error) {
 	if err != nil {
 		return nil, err
 	}
+	shared.Century = s.CenturyStart
 	shared.Trim = settings.On(s.Trim)
 	if s.Thousands != nil {
 		mark := settings.Mark(*s.Thousands)
@@ -49,17 +52,30 @@ func NewRules(s settings.Parser) (*Rules, error) {
 type Declaration struct {
 	Rename, Format, Unit string
 	Type                 *schema.Type
+	// BySetting says that the user has declared the type, so that it replaces a feed's.
+	BySetting bool
 	// Widens lets the type widen as an inferred one does.
 	Widens bool
 	// Spellings are those that the column has proved elsewhere.
 	Spellings []schema.Spelling
 }
 
+// typeForFeed is the type that a feed must have for the declaration, if it needs any.
+func (d Declaration) typeForFeed(inFile schema.Type) *schema.Type {
+	switch {
+	case d.Type != nil || d.Format == "":
+		return d.Type
+	case inFile.Kind == schema.Time:
+		return &inFile
+	}
+	return &schema.Type{Kind: schema.Timestamp} // a format alone does not make timestamps dates
+}
+
 // Declarations reads the `columns` setting, which must be valid.
 func Declarations(columns []settings.Column) map[string]Declaration {
 	declared := make(map[string]Declaration, len(columns))
 	for _, entry := range columns {
-		d := Declaration{Rename: entry.Rename, Format: entry.Format, Unit: entry.Unit}
+		d := Declaration{Rename: entry.Rename, Format: entry.Format, Unit: entry.Unit, BySetting: true}
 		if t, err := schema.ParseType(entry.Type); err == nil {
 			d.Type = &t
 		}

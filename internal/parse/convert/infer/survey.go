@@ -2,51 +2,13 @@ package infer
 
 import (
 	"bytes"
-	"cmp"
-	"fmt"
-	"math"
 	"slices"
 
 	"arrowfeed/internal/parse/cells"
 	"arrowfeed/internal/parse/convert/column"
-	"arrowfeed/internal/parse/convert/simd"
 	"arrowfeed/internal/parse/convert/value"
-	"arrowfeed/internal/parse/report"
 	"arrowfeed/internal/schema"
 )
-
-// fewWords is the most different words that still count as strays among values.
-const fewWords = 5
-
-// survey is what the sample showed about a column.
-type survey struct {
-	// draft is the decision until resolve has made it.
-	draft column.Decision
-	// readings fit the sample: all of it, or all but strays. More than one is an ambiguity.
-	readings []reading
-	// ambiguous says that nothing has chosen among the readings.
-	ambiguous bool
-	// assumed says that the reading in use is only the likelier one.
-	assumed    bool
-	example    string
-	empty      bool // it has had no value
-	inFile     bool // the file has this column
-	declared   bool
-	declaredAs string
-	notice     string
-}
-
-// reading is one way to read a column, and how that went on the sample.
-type reading struct {
-	schema.Type
-	schema.Spelling
-	narrow         bool
-	fits, misfits  int
-	words          []string
-	text           bool  // a misfit shows that the column is text, or there are too many
-	checksum       int64 // of the values; these three only for dates and times
-	least, highest int64
-}
 
 // sample is a column's cells, with the rows that are too damaged to judge by.
 type sample struct {
@@ -54,54 +16,101 @@ type sample struct {
 	damaged map[int]bool
 }
 
-func (c *Column) infer(s sample, declared Declaration) {
-	c.draft = c.Decision()
-	c.declared = declared.Type != nil
-	c.draft.Fixed = (c.declared || declared.Format != "") && !declared.Widens
-	switch {
-	case c.declared && declared.Type.Kind == schema.String, !c.declared && declared.Format == "" && !c.rules.infersTypes:
-		return
-	case s.Nested != nil && !c.declared:
-		c.inferNested(s)
-		return
-	case declared.Format != "":
-		c.inferFormatted(s, declared)
-		return
+func (s sample) judges(row int) bool { return !s.damaged[row] && !column.IsError(s.Column, row) }
+
+// survey looks for the readings of a sample.
+type survey struct {
+	sample
+	rules *Rules
+	want  *schema.Type // if one is declared
+}
+
+// evidence is what a survey has found.
+type evidence struct {
+	// blank says that there were only nulls, marks for no value and bounds.
+	blank bool
+	// readings fit every value but words and bounds or, if the column is mixed, fit the most.
+	readings schema.Readings
+	mixed    bool
+	// agree says that all the readings give the same values, as they do for 01/01/2026.
+	agree   bool
+	example string
+	outcome // of the first reading
+}
+
+// run tries the readings of the first value that has any, and then those of the values that these do not fit.
+func (s *survey) run() evidence {
+	first, blank := s.firstReadable()
+	if first == s.Len {
+		return evidence{blank: blank, mixed: !blank}
 	}
-	queue, words := c.firstGuesses(s, declared.Type)
-	var best reading
-	var near []reading // those that fit as many values as the best
+	var fitting, nearest []trial
+	queue := s.guesses(first)
 	for i := 0; i < len(queue); i++ {
-		switch r := c.try(queue[i], s); {
-		case r.misfits == 0:
-			c.readings = append(c.readings, r)
-			queue = c.withRival(queue, r, s)
-		case c.readings == nil:
-			if r.fits > best.fits || r.fits == best.fits && r.misfits < best.misfits {
-				best = r
-				near = near[:0]
-			}
-			if r.fits == best.fits && r.fits > 0 {
-				near = append(near, r)
-			}
-			for _, word := range r.words {
-				queue = merged(queue, c.guesses([]byte(word), s.Typed && !r.IsNumber(), s.Typed, declared.Type))
+		mostOthers := column.FewWords
+		if fitting != nil {
+			mostOthers = 0
+		}
+		switch t := s.try(queue[i], mostOthers); {
+		case t.others == 0 && t.fits > 0:
+			fitting = append(fitting, t)
+			queue = enqueue(queue, s.rivals(t.Reading))
+		case fitting == nil:
+			nearest = keepNearest(nearest, t)
+			for _, row := range t.examples {
+				queue = enqueue(queue, s.guesses(row))
 			}
 		}
 	}
-	if c.declared {
-		c.draft.Type = *declared.Type
+	e := evidenceOf(fitting)
+	if fitting == nil {
+		e = evidenceOf(nearest)
+		e.mixed = true
 	}
-	if c.readings == nil {
-		c.settleForText(s, best, queue == nil && words == nil)
-		c.readings = near
-	}
+	text, _, _ := s.rules.Value(s.Column, first)
+	e.example = string(text)
+	return e
 }
 
-func merged(queue, more []reading) []reading {
+// firstReadable finds the first value that has a reading. It gives up, and returns s.Len, once the column must be text.
+func (s *survey) firstReadable() (row int, blank bool) {
+	blank = true
+	var words, others int
+	var mark []byte // a dead sensor repeats it
+	for row = 0; row < s.Len && 2*words <= s.Len && others <= column.FewWords; row++ {
+		if bytes.Equal(s.Raw(row), mark) {
+			continue
+		}
+		text, _, null := s.rules.Value(s.Column, row)
+		switch {
+		case null || value.IsMarker(text):
+			mark = s.Raw(row)
+		case !s.judges(row), value.IsBound(text):
+		case isInfinity(text): // alone it proves nothing, since INF is a word too
+			blank = false
+		case s.guesses(row) != nil:
+			return row, false
+		case value.HasDigit(text):
+			others++
+		default:
+			words++
+		}
+	}
+	return s.Len, blank && words+others == 0
+}
+
+func isInfinity(text []byte) bool {
+	_, ok := value.Infinity(text)
+	return ok
+}
+
+func enqueue(queue, more []schema.Reading) []schema.Reading {
 	const mostGuesses = 12
 	for _, r := range more {
-		same := func(other reading) bool { return other.Spelling == r.Spelling }
+		// A trial finds its currency by itself.
+		same := func(other schema.Reading) bool {
+			return other.Spelling == r.Spelling && (other.Sign == schema.Percent) == (r.Sign == schema.Percent)
+		}
 		if len(queue) < mostGuesses && !slices.ContainsFunc(queue, same) {
 			queue = append(queue, r)
 		}
@@ -109,198 +118,112 @@ func merged(queue, more []reading) []reading {
 	return queue
 }
 
-// withRival adds the reading that takes a decimal mark for a grouping mark.
-func (c *Column) withRival(queue []reading, r reading, s sample) []reading {
-	rival := schema.Spelling{Decimal: column.OtherMark(r.Decimal), Thousands: r.Decimal}
-	if !r.IsNumber() || r.Kind == schema.Int || r.Thousands != "" || s.Typed ||
-		!slices.Contains(c.rules.Decimals, rival.Decimal) || !slices.Contains(c.rules.Groups, rival.Thousands) {
-		return queue
+// keepNearest keeps the trials that fit the most values.
+func keepNearest(nearest []trial, t trial) []trial {
+	switch {
+	case t.fits == 0:
+	case nearest == nil || t.fits > nearest[0].fits:
+		return []trial{t}
+	case t.fits == nearest[0].fits && t.Reading != nearest[0].Reading:
+		return append(nearest, t)
 	}
-	return merged(queue, []reading{{Type: schema.Type{Kind: schema.Int}, Spelling: rival}})
+	return nearest
 }
 
-// firstGuesses returns the readings of the first value that has any, and the words before it.
-func (c *Column) firstGuesses(s sample, want *schema.Type) (guesses []reading, words []string) {
-	c.empty = true
-	for i := 0; i < s.Len && len(words) <= fewWords; i++ {
-		text, quoted, null := c.rules.Value(s.Column, i)
-		if null || s.damaged[i] || column.IsError(s.Column, i) {
-			continue
-		}
-		c.empty = false
-		if value.IsMarker(text) || slices.ContainsFunc(words, func(w string) bool { return w == string(text) }) {
-			continue
-		}
-		if guesses = c.guesses(text, quoted, s.Typed, want); guesses != nil {
-			c.example = string(text)
-			return guesses, words
-		}
-		words = append(words, string(text))
+func evidenceOf(trials []trial) evidence {
+	if trials == nil {
+		return evidence{}
 	}
-	return nil, words
+	e := evidence{outcome: trials[0].outcome, agree: trials[0].Type.IsTemporal()}
+	for _, t := range trials {
+		e.readings = append(e.readings, t.Reading)
+		e.agree = e.agree && t.checksum == trials[0].checksum
+	}
+	e.readings = e.readings.Weighed()
+	return e
 }
 
-// guesses lists the readings of one value.
-func (c *Column) guesses(text []byte, quoted, typed bool, want *schema.Type) (found []reading) {
-	isText := typed && quoted && want == nil
-	if _, ok := value.Bool(text); ok && !isText && (want == nil || want.Kind == schema.Bool) {
-		return []reading{{Type: schema.Type{Kind: schema.Bool}}}
+// admits reports whether a reading makes a typed column, given the values that are not plainly of it.
+// Integers among words are as likely sizes or codes, and (0.03) among plain numbers an estimate.
+func (e *evidence) admits(r schema.Reading) bool {
+	takesStrays := r.Type.IsTemporal() || r.Type.IsNumber() && r.Type != intType && !r.BareExponent
+	if e.strays() > 0 && (!takesStrays || e.strays() >= e.fits) {
+		return false
 	}
-	if !isText && (want == nil && !value.IsGroupedIdentifier(text) || want != nil && want.IsNumber()) {
-		spellings := value.NumberSpellings(text, c.rules.Decimals, c.rules.Groups)
-		if typed && !quoted {
-			spellings = value.NumberSpellings(text, []string{"."}, nil)
-		} else if !bytes.ContainsAny(text, ".,") && spellings != nil {
-			spellings = spellings[:1]
+	return !e.parentheses || column.TakesParentheses(r.Sign, r.Spelling)
+}
+
+// isText reports whether no later value can give the column a type.
+func (e *evidence) isText() bool {
+	return !e.blank && (e.mixed || !slices.ContainsFunc(e.readings, e.admits))
+}
+
+// mostlyIdentifiers reports whether most values are such as A-77, and not all the same. It looks at rows from all over the sample.
+func (s *survey) mostlyIdentifiers() bool {
+	const rowsToSee = 200
+	var values, identifiers int
+	var first string
+	varied := false
+	for row := 0; row < s.Len; row += 1 + s.Len/rowsToSee {
+		text, _, null := s.rules.Value(s.Column, row)
+		if null || value.IsMarker(text) || !s.judges(row) {
+			continue
 		}
-		for _, spelling := range spellings {
-			found = append(found, reading{Type: schema.Type{Kind: schema.Int}, Spelling: spelling})
+		values++
+		if !isIdentifier(text) {
+			continue
 		}
+		if identifiers == 0 {
+			first = string(text)
+		}
+		identifiers++
+		varied = varied || string(text) != first
 	}
-	if found != nil || want != nil && !want.IsTemporal() {
-		return found
+	return varied && 2*identifiers > values
+}
+
+// isIdentifier reports whether text has digits, but is not plainly a quantity.
+func isIdentifier(text []byte) bool {
+	if !value.HasDigit(text) || value.IsBound(text) {
+		return false
 	}
-	for _, format := range value.TimeFormats(text, c.rules.dateOrder) {
-		found = append(found, c.timeReading(format, text))
+	if amount, ok := value.ReadAmount(text); ok {
+		text = amount.Digits
+	}
+	spellings := value.NumberSpellings(text, []string{".", ","}, value.GroupMarks)
+	var n value.Number
+	return spellings == nil || n.Parse(text, &spellings[0]) && n.BareExponent()
+}
+
+// onlyNaN reports whether the values are all NaN, which unlike the other markers can only stand for a number.
+func (s *survey) onlyNaN() bool {
+	found := false
+	for i := range s.Len {
+		text, _, null := s.rules.Value(s.Column, i)
+		if !null && !value.IsNaN(text) {
+			return false
+		}
+		found = found || !null
 	}
 	return found
 }
 
-// timeReading is the narrowest reading of a value in a format.
-func (c *Column) timeReading(text string, example []byte) reading {
-	r := reading{Type: schema.Type{Kind: schema.Date}, Spelling: schema.Spelling{Format: text}}
-	if c.rules.Zone != nil {
-		r.Zone = c.rules.Zone.Name
+func (s *survey) allQuoted() bool {
+	for i := range s.Len {
+		if raw := s.Raw(i); len(raw) > 0 && raw[0] != s.Quote && !value.IsMarker(raw) {
+			return false
+		}
 	}
-	format, err := value.Known(text)
-	if err != nil {
-		return r
-	}
-	var m value.Moment
-	if !format.Parse(example, &m) {
-		m = value.Moment{HasClock: format.HasClock, HasOffset: format.HasOffset}
-	}
-	if !format.HasDate {
-		r.Kind, r.Zone = schema.Time, ""
-	} else if m.HasClock {
-		r.Type = c.rules.TimestampFor(&m)
-	}
-	return r
+	return true
 }
 
-func (c *Column) inferFormatted(s sample, declared Declaration) {
+// inFormat is the evidence for a column whose format is declared.
+func (s *survey) inFormat(format string) evidence {
 	var example []byte
 	for i := 0; i < s.Len && example == nil; i++ {
-		if text, _, null := c.rules.Value(s.Column, i); !null && !value.IsMarker(text) {
+		if text, _, null := s.rules.Value(s.Column, i); !null && !value.IsMarker(text) {
 			example = text
 		}
 	}
-	c.declared = true
-	c.draft.TakesISO = s.Errors
-	r := c.try(c.timeReading(declared.Format, example), s)
-	c.readings = []reading{r}
-	c.draft.Type = *cmp.Or(declared.Type, &r.Type)
-}
-
-// try converts the sample, in growing steps so that a wrong reading is dropped early.
-func (c *Column) try(r reading, s sample) reading {
-	trial := c.rules.trial
-	trial.Become(column.Decision{
-		Field:   schema.Field{Type: r.Type},
-		Readers: []schema.Spelling{r.Spelling},
-		Lenient: c.declared && r.IsNumber(),
-	})
-	for from, step := 0, 8; from < s.Len; from, step = from+step, step*8 {
-		if r.text || r.misfits > 0 && c.readings != nil {
-			break
-		}
-		part := s.Slice(from, min(from+step, s.Len))
-		trial.Append(&part)
-		for _, misfit := range trial.Misfits {
-			if s.tellsOfType(from+misfit.Row, misfit.Reason) {
-				r.addMisfit(misfit.Text, s.Typed && part.Raw(misfit.Row)[0] == s.Quote)
-			}
-		}
-	}
-	values, state := trial.Values()
-	r.Type = trial.Type()
-	r.narrow = trial.Decision().Narrow
-	r.fits = bytes.Count(state, []byte{simd.Valid})
-	if r.Order() != "" {
-		r.summarise(values, state)
-	}
-	return r
-}
-
-// tellsOfType reports whether a misfit speaks against a reading.
-func (s sample) tellsOfType(row int, reason string) bool {
-	return !s.damaged[row] && !column.IsError(s.Column, row) && reason != column.RepeatedTime && reason != column.SkippedTime
-}
-
-func (r *reading) addMisfit(word string, isText bool) {
-	var n value.Number
-	r.misfits++
-	if len(r.words) <= fewWords && !slices.Contains(r.words, word) {
-		r.words = append(r.words, word)
-	}
-	// A number that does not fit as one is an identifier, or too long.
-	r.text = r.text || len(r.words) > fewWords || r.IsNumber() && n.Parse([]byte(word), &r.Spelling) && (!isText || n.Identifier)
-}
-
-func (r *reading) summarise(values []int64, state []byte) {
-	r.least, r.highest = math.MaxInt64, math.MinInt64
-	for i, v := range values {
-		if state[i] == simd.Valid {
-			r.checksum = r.checksum*31 + v
-			r.least, r.highest = min(r.least, v), max(r.highest, v)
-		}
-	}
-}
-
-// settleForText describes a column that no reading fits whole.
-func (c *Column) settleForText(s sample, best reading, noValues bool) {
-	switch {
-	case c.declared:
-		return
-	case noValues && !c.empty && c.rules.onlyNaN(s.Column):
-		c.draft.Type.Kind = schema.Float
-		c.draft.Open = true
-		c.draft.NaNIsNull = true
-		return
-	case best.fits == 0:
-		c.draft.Open = noValues
-	case !best.text && best.fits*10 >= best.misfits:
-		c.draft.Open = best.fits >= best.misfits
-		c.notice = fmt.Sprintf("is text because of %s among its %s values; list those words under `missing` to read them as null, or set the column's `type` to rescue them",
-			report.Names(best.words), best.Type)
-	}
-	c.draft.QuotedOnly = s.Typed && !s.Errors && !c.draft.Open && allQuoted(s.Column)
-}
-
-// onlyNaN reports whether every value is NaN, which unlike the other markers can only stand for a number.
-func (r *Rules) onlyNaN(src *cells.Column) bool {
-	for i := range src.Len {
-		if text, _, null := r.Value(src, i); !null && !value.IsNaN(text) {
-			return false
-		}
-	}
-	return true
-}
-
-func allQuoted(src *cells.Column) bool {
-	for i := range src.Len {
-		if raw := src.Raw(i); len(raw) > 0 && raw[0] != src.Quote && !value.IsMarker(raw) {
-			return false
-		}
-	}
-	return true
-}
-
-func (c *Column) inferNested(s sample) {
-	c.draft.Type.Kind = s.Nested.Kind
-	c.decide(c.draft)
-	if s.Nested.Kind == schema.List {
-		s.damaged = nil
-	}
-	c.inferMembers(s.Nested.Members, s.damaged)
+	return evidenceOf([]trial{s.convert(s.rules.timeGuess(format, example), column.FewWords)})
 }

@@ -26,7 +26,7 @@ func NewTable(sample *cells.Block, declarations map[string]Declaration, rules *R
 	table := known(schema.Field{Type: schema.Type{Kind: schema.Struct}}, rules)
 	table.declarations = declarations
 	table.inferMembers(sample.Columns, damagedRows(sample))
-	table.walk("", func(_ string, c *Column) { c.addEvidence() })
+	table.walk("", func(_ string, c *Column) { c.shareEvidence() })
 	table.resolve()
 	return table
 }
@@ -51,10 +51,13 @@ func (c *Column) Reading(position int) *Column { return c.bound[position] }
 
 // AppendRows converts a block into a table's columns. It fails only when a new member cannot be read at all.
 func (c *Column) AppendRows(block *cells.Block) error {
-	if err := c.bindLate(block.Columns, block.Last); err != nil {
+	if err := c.bindLate(&cells.Nested{Kind: schema.Struct, Members: block.Columns}, block.Last); err != nil {
 		return err
 	}
 	c.Converter.AppendRows(block)
+	if c.rules.inFeed && !c.rules.Whole {
+		c.surveyLate(block.Columns, block.Last)
+	}
 	return nil
 }
 

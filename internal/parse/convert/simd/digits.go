@@ -50,7 +50,8 @@ func shortFloat(data []byte, end, count int, decimal byte) (f float64, ok bool) 
 }
 
 // longFloat reads any number without its sign, and returns the bits of a float64.
-func longFloat(data []byte, start, end int, decimal byte, table *[powerCount]power) (int64, byte) {
+// It takes more than FloatDigits only with inFull, and if they are a float's own.
+func longFloat(data []byte, start, end int, decimal byte, table *[powerCount]power, inFull bool) (int64, byte) {
 	point := start
 	for point < end && data[point]-'0' < 10 {
 		point++
@@ -75,6 +76,8 @@ func longFloat(data []byte, start, end int, decimal byte, table *[powerCount]pow
 	case count <= ExactDigits && !scientific:
 		return int64(math.Float64bits(float64(int64(mantissa)) / float64(int64(tens[places])))), Valid
 	case point == end && !scientific, exponent < minPower, exponent >= minPower+powerCount:
+		return 0, Left
+	case mantissa >= tens[FloatDigits] && !(inFull && isFloatInFull(mantissa, exponent)):
 		return 0, Left
 	}
 	return scale(mantissa, table[exponent-minPower])

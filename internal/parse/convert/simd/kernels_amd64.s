@@ -593,6 +593,9 @@ digits:
 	ADDQ         R11, DX
 	TESTQ        DX, DX
 	JEQ          signed
+	MOVQ         $0x016345785d8a0000, R11
+	CMPQ         DX, R11
+	JCC          left
 	MOVQ         32(SP), R11
 	SUBQ         R12, R11
 	ADDQ         $0x0000012c, R11

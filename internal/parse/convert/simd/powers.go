@@ -1,6 +1,7 @@
 package simd
 
 import (
+	"math"
 	"math/big"
 	"math/bits"
 	"sync"
@@ -22,6 +23,25 @@ func scale(mantissa uint64, p power) (int64, byte) {
 	return (p.exponent-int64(zeros)+int64(top))<<52 + int64((product>>10+1)>>1), Valid
 }
 
+// isFloatInFull reports whether a float64 lies surely within half of the last digit of mantissa × 10^exponent.
+func isFloatInFull(mantissa uint64, exponent int) bool {
+	p := powers()[exponent-minPower]
+	zeros := bits.LeadingZeros64(mantissa)
+	high, low := bits.Mul64(mantissa<<zeros, p.mantissa)
+	tail, _ := bits.Mul64(mantissa<<zeros, powerTails[exponent-minPower])
+	low, carry := bits.Add64(low, tail, 0)
+	high += carry
+	halfDigit := p.mantissa >> (17 - zeros)
+	if high>>63 == 0 {
+		high, low = high<<1|low>>63, low<<1
+		halfDigit <<= 1
+	}
+	// These are the 59 bits after the float's 53, in the same unit as halfDigit.
+	const one, margin = 1 << 59, 16
+	rest := high&0x7ff<<48 | low>>16
+	return min(rest, one-rest)+margin < halfDigit
+}
+
 // Within these powers of ten, any mantissa of 19 digits gives a normal float64.
 const (
 	minPower   = -300
@@ -34,13 +54,18 @@ type power struct {
 	exponent int64
 }
 
+// powerTails has the next 64 bits of each power, once powers has been called.
+var powerTails [powerCount]uint64
+
 var powers = sync.OnceValue(func() *[powerCount]power {
-	const scaleBits = 1100 // keeps 64 bits of the smallest power
+	const scaleBits = 1200 // keeps 128 bits of the smallest power
 	var table [powerCount]power
 	top := new(big.Int)
+	lowWord := new(big.Int).SetUint64(math.MaxUint64)
 	record := func(q int, scaled *big.Int) {
 		excess := scaled.BitLen() - 64
 		table[q-minPower] = power{top.Rsh(scaled, uint(excess)).Uint64(), int64(1148 + excess - scaleBits)}
+		powerTails[q-minPower] = top.And(top.Rsh(scaled, uint(excess-64)), lowWord).Uint64()
 	}
 	ten := big.NewInt(10)
 	up := new(big.Int).Lsh(big.NewInt(1), scaleBits)

@@ -98,7 +98,7 @@ func TestNumbersEqualStrconv(t *testing.T) {
 				texts[i] = `"` + texts[i] + `"`
 			}
 		}
-		if converted := checkNumbers(t, 2, texts); converted < len(texts)*3/4 {
+		if converted := checkNumbers(t, 2, texts); converted < len(texts)*7/10 {
 			t.Errorf("only %d conversions took the fast loops", converted)
 		}
 		// Each among plain neighbours, and in every place, so that the lanes get to judge it.
@@ -185,4 +185,28 @@ func TestScanEqualsAByteLoop(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestFloatsInFullAreToldFromLongDecimals(t *testing.T) {
+	r := rand.New(rand.NewPCG(5, 6))
+	taken := 0
+	const tries = 50_000
+	for range tries {
+		f := (1 + 9*r.Float64()) * math.Pow10(r.IntN(60)-30)
+		precision := FloatDigits + r.IntN(2)
+		full := strconv.FormatFloat(f, 'e', precision, 64)
+		changed := []byte(full)
+		changed[precision+1] = byte('0' + r.IntN(10))
+		c := columnOf([]string{full, string(changed)})
+		for i, text := range []string{full, string(changed)} {
+			bits, ok := FloatInFull(&c, i, '"', '.')
+			if got := strconv.FormatFloat(math.Float64frombits(uint64(bits)), 'e', precision, 64); ok && got != text {
+				t.Fatalf("%s was taken for %s", text, got)
+			}
+			taken += asInt(ok && i == 0)
+		}
+	}
+	if taken < tries*99/100 {
+		t.Errorf("only %d of %d floats were taken", taken, tries)
+	}
 }

@@ -27,9 +27,7 @@ func (c *cursor) step(f *Format, s, next step, ownFraction bool) bool {
 		return c.number(simd.Century, 2, 2) && c.number(simd.Year, 2, 2)
 	case 'y':
 		ok := c.number(simd.Year, 2, 2)
-		if c.parts[simd.Year].value < firstShortYear {
-			c.parts[simd.Century].value = 20
-		}
+		c.placeShortYear(f.century)
 		return ok
 	case 'm':
 		return c.number(simd.Month, 1, 2)

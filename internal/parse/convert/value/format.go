@@ -19,6 +19,7 @@ type Format struct {
 	HasDate, HasClock, HasOffset bool
 	// ShortYear says that years have two digits.
 	ShortYear bool
+	century   int // the first year of their hundred, or 0
 }
 
 // step is a strftime token, or a literal byte when token is 0.

@@ -17,12 +17,16 @@ type Moment struct {
 	Nanos               int64
 	Offset              int64 // seconds east of UTC
 	HasClock, HasOffset bool
+	// TwoCenturies says that the year has two digits, and could as well be a hundred years earlier.
+	TwoCenturies bool
 
 	// The rest lets Pattern describe cells like this one.
 	parts    [simd.Second + 1]part
 	fraction part
 	meridiem byte // 'a' or 'p'
 	ordinal  bool
+	// shortYears are the first and last two-digit years that are read as this one is.
+	shortYears [2]int
 }
 
 // part is a number of a date, with the place of its digits if it has any.
@@ -119,6 +123,3 @@ func numberOf(digits []byte) int {
 	}
 	return n
 }
-
-// firstShortYear is the two-digit year that POSIX puts first: 69 is 1969, and 68 is 2068.
-const firstShortYear = 69

@@ -4,12 +4,8 @@ package value
 
 import (
 	"bytes"
-	"math"
-	"math/big"
+	"slices"
 	"strconv"
-	"strings"
-
-	"github.com/apache/arrow/go/v17/arrow/decimal128"
 
 	"arrowfeed/internal/parse/convert/simd"
 	"arrowfeed/internal/schema"
@@ -25,6 +21,8 @@ type Number struct {
 	Scientific bool
 	// Identifier says that a number would lose something: leading zeros, or the + of a telephone number.
 	Identifier bool
+
+	digits []byte
 }
 
 const (
@@ -133,58 +131,16 @@ func (n *Number) Int() (int64, bool) {
 	return i, err == nil
 }
 
-// Float returns the nearest float64. It refuses an integer that would be
-// rounded, and a number that would become zero or infinite.
-func (n *Number) Float() (float64, bool) {
-	if digits, divisor, ok := n.short(); ok && digits != 0 {
-		return float64(digits) / float64(divisor), true
-	}
-	f, err := strconv.ParseFloat(string(n.Plain), 64)
-	switch {
-	case err != nil:
-		return 0, false
-	case f == 0:
-		mantissa, _, _ := bytes.Cut(bytes.ToLower(n.Plain), []byte("e"))
-		return f, !bytes.ContainsAny(mantissa, "123456789")
-	case n.Integer && math.Abs(f) >= 1<<53:
-		return f, strconv.FormatFloat(math.Abs(f), 'f', 0, 64) == string(bytes.TrimLeft(n.Plain, "-0"))
-	}
-	return f, true
+// Negate makes a number that has no sign negative.
+func (n *Number) Negate() { n.Plain = slices.Insert(n.Plain, 0, '-') }
+
+// BareExponent reports whether the number is written as 12E3 is, and as many codes are.
+func (n *Number) BareExponent() bool {
+	return n.Scientific && !bytes.ContainsAny(bytes.TrimPrefix(n.Plain, []byte("-")), ".+-")
 }
 
 // ExactFloat reports whether float64 holds an integer.
 func ExactFloat(i int64) bool {
 	f := float64(i)
 	return f < 1<<63 && int64(f) == i
-}
-
-// HeldBy reports whether the shortest spelling of f has all the digits of the number.
-func (n *Number) HeldBy(f float64) bool {
-	significant := func(text string) string {
-		mantissa, _, _ := strings.Cut(strings.ToLower(text), "e")
-		return strings.Trim(strings.Replace(mantissa, ".", "", 1), "-0")
-	}
-	return significant(string(n.Plain)) == significant(strconv.FormatFloat(f, 'e', -1, 64))
-}
-
-// Decimal returns the number in a decimal type, if no digit is lost.
-func (n *Number) Decimal(t schema.Type) (decimal128.Num, bool) {
-	mantissa, written, _ := strings.Cut(strings.ToLower(string(n.Plain)), "e")
-	exponent, err := strconv.ParseInt(written, 10, 16)
-	if err != nil && written != "" {
-		return decimal128.Num{}, false
-	}
-	mantissa, negative := strings.CutPrefix(mantissa, "-")
-	whole, fraction, _ := strings.Cut(mantissa, ".")
-	all := strings.TrimLeft(whole+fraction, "0")
-	digits := strings.TrimRight(all, "0")
-	zeros := t.Scale + int(exponent) - len(fraction) + len(all) - len(digits)
-	if digits == "" || zeros < 0 || len(digits)+zeros > t.Precision {
-		return decimal128.Num{}, digits == ""
-	}
-	scaled, _ := new(big.Int).SetString(digits+strings.Repeat("0", zeros), 10)
-	if negative {
-		scaled.Neg(scaled)
-	}
-	return decimal128.FromBigInt(scaled), true
 }

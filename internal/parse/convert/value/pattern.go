@@ -29,11 +29,7 @@ func (m *Moment) Pattern(fractionDigits int) (simd.TimePattern, bool) {
 		}
 	}
 	if year := m.parts[simd.Year]; year.digits > 0 && m.parts[simd.Century].digits == 0 {
-		if year.value >= firstShortYear {
-			p.Min[simd.Year] = firstShortYear
-		} else {
-			p.Max[simd.Year] = firstShortYear - 1
-		}
+		p.Min[simd.Year], p.Max[simd.Year] = int16(m.shortYears[0]), int16(m.shortYears[1])
 	}
 	if m.meridiem != 0 {
 		p.Min[simd.Hour], p.Max[simd.Hour] = 1, 11

@@ -1,7 +1,9 @@
 package value
 
 import (
+	"bytes"
 	"math"
+	"slices"
 )
 
 // Infinity reads the words for an infinite float.
@@ -25,9 +27,42 @@ func Bool(text []byte) (value, ok bool) {
 	return value, value || isWord(text, "false")
 }
 
-// IsMarker reports whether text is one of the usual ways to write "no value".
+var markers = [...]string{"na", "nan", "null", "n/a", "#n/a", "n.a.", "nat", "<na>", "(null)", "<null>", `\n`, ".", "?"}
+
+// IsMarker reports whether text is one of the usual ways to write "no value": NA and its like, or a row of dashes.
 func IsMarker(text []byte) bool {
-	return len(text) <= 4 && (isWord(text, "na") || isWord(text, "nan") || isWord(text, "null") || isWord(text, "n/a") || isWord(text, "#n/a"))
+	if len(text) == 0 || isDigit(text[len(text)-1]) {
+		return false
+	}
+	for _, marker := range markers {
+		if isWord(text, marker) {
+			return true
+		}
+	}
+	return len(bytes.TrimLeft(text, "-–—")) == 0
+}
+
+// HasDigit is false for a word.
+func HasDigit(text []byte) bool { return slices.ContainsFunc(text, isDigit) }
+
+// IsBound reports whether text says only that a number is below or above a limit, as <0.05 does.
+func IsBound(text []byte) bool {
+	limit := bytes.TrimLeft(text, "<>≤≥")
+	if len(limit) == len(text) {
+		return false
+	}
+	limit = bytes.TrimLeft(limit, "= ")
+	return NumberSpellings(limit, []string{".", ","}, GroupMarks) != nil
+}
+
+// YesOrNo reads what a column that is declared as bool takes.
+func YesOrNo(text []byte) (value, ok bool) {
+	for _, pair := range [...][2]string{{"true", "false"}, {"yes", "no"}, {"t", "f"}, {"y", "n"}, {"1", "0"}, {"on", "off"}} {
+		if yes := isWord(text, pair[0]); yes || isWord(text, pair[1]) {
+			return yes, true
+		}
+	}
+	return false, false
 }
 
 // IsNaN reports whether text is that marker. Nan is a name.

@@ -102,7 +102,7 @@ func (s *Source) learnHabits(b *block) {
 }
 
 // Notices implements cells.Source.
-func (s *Source) Notices() []string {
+func (s *Source) Notices() []report.Notice {
 	notices := records.Note(nil, s.strayQuotes, "a quote that does not enclose a field was read as text on %s; set `quote` or `escape` if it means something else")
 	notices = records.Note(notices, s.emptySurplus, "empty fields past the last column were dropped on %s")
 	notices = records.Note(notices, s.shortRows, "rows leave off their last fields, which were read as null, on %s")

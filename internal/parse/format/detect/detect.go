@@ -28,7 +28,7 @@ type Result struct {
 	CommentMark string
 	// Reasons has an explanation for each setting that was detected.
 	Reasons map[string]string
-	Notices []string
+	Notices []report.Notice
 }
 
 type detector struct {
@@ -51,8 +51,8 @@ func newDetector(s settings.Parser) *detector {
 
 func (d *detector) because(setting, reason string) { d.Reasons[setting] = reason }
 
-func (d *detector) notice(format string, args ...any) {
-	d.Notices = append(d.Notices, fmt.Sprintf(format, args...))
+func (d *detector) notice(n report.Notice) {
+	d.Notices = append(d.Notices, n)
 }
 
 // The first look at a file is this many bytes, and each further one is four times the last.

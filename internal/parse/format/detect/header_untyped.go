@@ -1,6 +1,10 @@
 package detect
 
-import "strings"
+import (
+	"strings"
+
+	"arrowfeed/internal/parse/report"
+)
 
 // findUntypedHeader takes the first row that is not a title, in a table where nothing tells names from values.
 func (l *layout) findUntypedHeader(until int) {
@@ -106,7 +110,7 @@ func (d *detector) doubtUntypedHeader(l *layout) {
 	case l.anyNameAndCell(bothAddresses):
 		l.header = -1
 	case l.anyNameAndCell(same):
-		d.notice("line %d was taken for the header, although its text comes again below; set `header` to false if it is a row", l.at(l.header).line)
+		d.notice(report.Warnf("line %d was taken for the header, although its text comes again below; set `header` to false if it is a row", l.at(l.header).line))
 	}
 }
 

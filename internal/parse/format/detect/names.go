@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"arrowfeed/internal/parse/report"
 	"arrowfeed/internal/parse/settings"
 	"arrowfeed/internal/schema"
 )
@@ -66,8 +67,8 @@ func (d *detector) fillShortHeader(l *layout) {
 		return
 	}
 	at := l.unnamedColumn(l, len(d.Names))
-	d.notice("the header on line %d has %d names, but every row has %d fields, so column %d was taken to have none; set `columns` to rename them if that is wrong",
-		l.at(l.header).line, len(d.Names), l.width, at+1)
+	d.notice(report.Warnf("the header on line %d has %d names, but every row has %d fields, so column %d was taken to have none; set `columns` to rename them if that is wrong",
+		l.at(l.header).line, len(d.Names), l.width, at+1))
 	d.Names = slices.Insert(d.Names, at, make([]string, missing)...)
 }
 

@@ -26,7 +26,7 @@ func (d *detector) noteSkipped(l *layout, preamble []report.Line) {
 	d.noteLines("units or other headings", headings, "set `units_row` and `first_data_row` if one is a row")
 	d.noteLines("rows of one header, joined into names", joined, "set `header_row` and `first_data_row` if that is wrong")
 	if sought := d.Reasons["header_row"] != ""; sought && !l.hasHeader() && d.Names != nil {
-		d.notice("no header was found, so line %d is the first row and columns are col_0 onwards; set `header` to true if it has the names", d.Line)
+		d.notice(report.Infof("no header was found, so line %d is the first row and columns are col_0 onwards; set `header` to true if it has the names", d.Line))
 	}
 }
 

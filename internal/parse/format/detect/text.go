@@ -129,6 +129,6 @@ func (d *textDetector) cutSpare(l *layout) {
 	d.Spare = len(d.Names) - width
 	if d.Spare > 0 {
 		d.Names, d.Units = d.Names[:width], d.Units[:width]
-		d.notice("lines end with empty fields that have no name, which were dropped; a value in one of them is rescued")
+		d.notice(report.Infof("lines end with empty fields that have no name, which were dropped; a value in one of them is rescued"))
 	}
 }

@@ -174,16 +174,16 @@ func (s *Source) rescueLine(b *block, at, wrong int) int {
 }
 
 // Notices implements cells.Source.
-func (s *Source) Notices() (notices []string) {
+func (s *Source) Notices() (notices []report.Notice) {
 	if len(s.left) > 0 || s.path != nil && s.settings.RecordsPath == nil {
-		notice := fmt.Sprintf("the records are those under %s (set `records_path` to choose others)", report.Excerpt(strings.Join(s.path, ".")))
+		notice := report.Infof("the records are those under %s (set `records_path` to choose others)", report.Excerpt(strings.Join(s.path, ".")))
 		if len(s.left) > 0 {
-			notice += "; these keys beside them were left out: " + report.Names(s.left)
+			notice.Text += "; these keys beside them were left out: " + report.Names(s.left)
 		}
 		notices = append(notices, notice)
 	}
 	if s.maps != nil {
-		notices = append(notices, "objects whose keys keep changing were kept as JSON text, in "+report.Names(slices.Compact(slices.Clone(s.maps))))
+		notices = append(notices, report.Infof("objects whose keys keep changing were kept as JSON text, in %s", report.Names(slices.Compact(slices.Clone(s.maps)))))
 	}
 	return notices
 }

@@ -23,7 +23,7 @@ func NewSource(stream *Stream, table Table, options Options) *Source {
 }
 
 // Notices implements cells.Source.
-func (s *Source) Notices() []string { return s.skipped.Notices() }
+func (s *Source) Notices() []report.Notice { return s.skipped.Notices() }
 
 // Read implements cells.Source.
 func (s *Source) Read(out *cells.Block) (err error) {

@@ -81,7 +81,7 @@ type Skipped struct {
 }
 
 // Notices names those lines.
-func (s *Skipped) Notices() []string {
+func (s *Skipped) Notices() []report.Notice {
 	notices := Note(nil, s.Headers, "the header comes again, and was skipped, on %s")
 	notices = Note(notices, s.Comments, "comments were skipped on %s; set `comment` to none to read them as rows")
 	if s.Footer != nil {
@@ -91,9 +91,9 @@ func (s *Skipped) Notices() []string {
 }
 
 // Note appends a notice about some lines, if there are any.
-func Note(notices []string, lines report.Lines, format string) []string {
+func Note(notices []report.Notice, lines report.Lines, format string) []report.Notice {
 	if lines.Count == 0 {
 		return notices
 	}
-	return append(notices, fmt.Sprintf(format, lines))
+	return append(notices, report.Infof(format, lines))
 }

@@ -15,7 +15,7 @@ import (
 type Sheet struct {
 	records.Reader
 	Name    string
-	Notices []string
+	Notices []report.Notice
 }
 
 // Sheet reads the sheet with a name or a position from 1, or if that is "", the first visible one with data.
@@ -28,7 +28,7 @@ func (w *Workbook) Sheet(wanted string) (Sheet, error) {
 		return Sheet{}, err
 	}
 	var chosen int
-	var notices []string
+	var notices []report.Notice
 	if wanted != "" {
 		chosen, err = w.find(wanted)
 	} else {
@@ -59,7 +59,7 @@ func (w *Workbook) find(wanted string) (int, error) {
 	return -1, &report.Error{Cause: fmt.Sprintf("the workbook has no sheet %s; it has %s", report.Excerpt(wanted), report.Names(names)), Cure: "set `sheet` to one of those, or to a position from 1"}
 }
 
-func (w *Workbook) firstWithData(styles []style) (chosen int, notices []string, err error) {
+func (w *Workbook) firstWithData(styles []style) (chosen int, notices []report.Notice, err error) {
 	chosen = -1
 	var others []string
 	for i, s := range w.sheets {
@@ -81,7 +81,7 @@ func (w *Workbook) firstWithData(styles []style) (chosen int, notices []string, 
 	case others != nil && chosen < 0:
 		return -1, nil, &report.Error{Cause: "only hidden sheets have data: " + report.Names(others), Cure: "set `sheet` to read one"}
 	case others != nil:
-		notices = []string{fmt.Sprintf("only the sheet %s was read; these also have data: %s; set `sheet` to choose", report.Excerpt(w.sheets[chosen].name), report.Names(others))}
+		notices = []report.Notice{report.Warnf("only the sheet %s was read; these also have data: %s; set `sheet` to choose", report.Excerpt(w.sheets[chosen].name), report.Names(others))}
 	}
 	return chosen, notices, nil
 }

@@ -97,6 +97,7 @@ func (p *pivot) nextPoints() []point {
 
 func (p *pivot) fillBlock(points []point) {
 	p.block.Rows = len(points)
+	p.block.Last = p.emitted+len(points) == len(p.points)
 	p.block.Columns[timestampAt].Column = withLen(absent, len(points))
 	names := &p.view.joined
 	names.Reset()

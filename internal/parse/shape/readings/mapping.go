@@ -225,6 +225,7 @@ func (m *mapping) newVariable(block *cells.Block, position int, source string, g
 	}
 	if t, err := schema.ParseType(given.Type); err == nil {
 		v.Type = &t
+		v.BySetting = true
 	}
 	return v
 }

@@ -121,16 +121,16 @@ func (r *Readings) Step() error {
 }
 
 // Notices lists what was assumed, diagnosed or rescued so far.
-func (r *Readings) Notices() []string {
+func (r *Readings) Notices() []report.Notice {
 	notices := slices.Concat(r.Columns.Notices(), r.timeline.notices(), r.tally.Notices())
 	if r.pivot != nil {
 		notices = append(r.timeline.Columns.Notices(), notices...)
 	}
 	if r.unpivot != nil && r.unpivot.ambiguous() != nil {
-		notices = append(notices, "numbers with two readings are in `text`, from "+report.Names(r.unpivot.ambiguous())+"; set `decimal` to dot or comma")
+		notices = append(notices, report.Warnf("numbers with two readings are in `text`, from %s; set `decimal` to dot or comma", report.Names(r.unpivot.ambiguous())))
 	}
 	if r.catalog != nil && r.catalog.unlisted != nil {
-		notices = append(notices, "rows were left out because `variables` does not list their names: "+report.Names(r.catalog.unlisted))
+		notices = append(notices, report.Infof("rows were left out because `variables` does not list their names: %s", report.Names(r.catalog.unlisted)))
 	}
 	return notices
 }

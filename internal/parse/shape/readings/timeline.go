@@ -299,21 +299,23 @@ func (t *timeline) stamp(s *series, row foldedRow, offset int64) {
 	t.diagnose(repeat, direction, row.line)
 }
 
-func (t *timeline) notices() (notices []string) {
+func (t *timeline) notices() (notices []report.Notice) {
 	if stamps := t.stamps().Field().Type; stamps.Kind == schema.Timestamp && !stamps.UTC {
-		notices = append(notices, "the timestamps have no offset and no `timezone` is set, so they have no zone; set `timezone` to make them instants")
+		notices = append(notices, report.Infof("the timestamps have no offset and no `timezone` is set, so they have no zone; set `timezone` to make them instants"))
 	}
 	if t.view.guessedTimestamp {
-		notices = append(notices, "several columns have dates or times, and the timestamp was taken from "+report.Names(t.view.namesOf(t.view.timestamp...))+"; set `readings.timestamp.columns` to choose")
+		notices = append(notices, report.Warnf("several columns have dates or times, and the timestamp was taken from %s; set `readings.timestamp.columns` to choose",
+			report.Names(t.view.namesOf(t.view.timestamp...))))
 	}
 	if t.against.Count > 0 {
-		notices = append(notices, fmt.Sprintf("rows against the order %s were kept (count: %d), on %s", t.view.Timestamp.Order, t.against.Count, t.against))
+		notices = append(notices, report.Warnf("rows against the order %s were kept (count: %d), on %s", t.view.Timestamp.Order, t.against.Count, t.against))
 	}
 	if t.repeats.Count > 0 {
-		notices = append(notices, fmt.Sprintf("rows with repeated timestamps were kept (count: %d), on %s", t.repeats.Count, t.repeats))
+		notices = append(notices, report.Warnf("rows with repeated timestamps were kept (count: %d), on %s", t.repeats.Count, t.repeats))
 	}
 	if names := t.view.leftOut(); names != nil {
-		notices = append(notices, "the long layout has no place for the columns "+report.Names(names)+", which were left out; with `emit: points`, `key_columns` keeps a column")
+		notices = append(notices, report.Warnf("the long layout has no place for the columns %s, which were left out; with `emit: points`, `key_columns` keeps a column",
+			report.Names(names)))
 	}
 	return notices
 }

@@ -20,7 +20,7 @@ func (b *Batch) Describe() []Described {
 	for _, c := range b.Columns.Members() {
 		field := c.Field()
 		spelling, _ := c.Spelling()
-		described = append(described, Described{field.Name, field.TypeName(), field.Unit, field.SourceName, spelling.Format})
+		described = append(described, Described{field.Name, field.TypeName(), field.UnitOrSign(), field.SourceName, spelling.Format})
 	}
 	return described
 }

@@ -9,6 +9,7 @@ import (
 
 	"arrowfeed/internal/parse/cells"
 	"arrowfeed/internal/parse/convert/infer"
+	"arrowfeed/internal/parse/report"
 	"arrowfeed/internal/parse/settings"
 	"arrowfeed/internal/parse/shape/tally"
 	"arrowfeed/internal/schema"
@@ -44,7 +45,8 @@ func NewBatch(columns *infer.Column, rules *infer.Rules) *Batch {
 func (b *Batch) Schema() schema.Schema {
 	if b.schemaAt != b.rules.Changes {
 		now := b.Columns.Field().Fields
-		if b.schemaAt = b.rules.Changes; !now.Equal(b.schema) {
+		b.schemaAt = b.rules.Changes
+		if !now.Equal(b.schema) {
 			b.schema, b.arrow = now, nil
 		}
 	}
@@ -120,7 +122,8 @@ func (t *Table) Step() error {
 	for row := 0; t.Origins != nil && row < block.Rows; row++ {
 		t.Origins = append(t.Origins, Origin{Line: block.Line(row)})
 	}
-	if t.tally.Records += int64(block.Rows); !block.Last {
+	t.tally.Records += int64(block.Rows)
+	if !block.Last {
 		return nil
 	}
 	if err := t.tally.Verdict(); err != nil {
@@ -130,4 +133,4 @@ func (t *Table) Step() error {
 }
 
 // Notices lists what was assumed, tolerated or rescued so far.
-func (t *Table) Notices() []string { return append(t.Columns.Notices(), t.tally.Notices()...) }
+func (t *Table) Notices() []report.Notice { return append(t.Columns.Notices(), t.tally.Notices()...) }

@@ -74,10 +74,12 @@ func Rows(block *cells.Block, misfits []rescue.Misfit) iter.Seq[*Row] {
 	}
 }
 
-// countMisfits counts the leading misfits that are of a row, and the columns that they are in.
+// countMisfits counts the leading misfits that are of a row, and the columns in which they do harm.
 func countMisfits(misfits []rescue.Misfit, row int) (count, columns int) {
+	var last string
 	for ; count < len(misfits) && misfits[count].Row == row; count++ {
-		if count == 0 || misfits[count].Column != misfits[count-1].Column {
+		if misfit := &misfits[count]; !misfit.Harmless && (columns == 0 || misfit.Column != last) {
+			last = misfit.Column
 			columns++
 		}
 	}
@@ -135,9 +137,9 @@ func (t *Tally) Verdict() error {
 }
 
 // Notices says where records were rescued, if any were.
-func (t *Tally) Notices() []string {
+func (t *Tally) Notices() []report.Notice {
 	if t.rescued.Count == 0 {
 		return nil
 	}
-	return []string{fmt.Sprintf("_rescued holds what did not fit on %s; the first: %s", t.rescued, t.first)}
+	return []report.Notice{report.Warnf("_rescued holds what did not fit on %s; the first: %s", t.rescued, t.first)}
 }

@@ -239,6 +239,10 @@ func floats() {
 	nineteenDigits(long, value)
 	TESTQ(value, value)
 	JEQ(jump("signed"))
+	tooLong := GP64()
+	MOVQ(U64(1e17), tooLong)
+	CMPQ(value, tooLong)
+	JCC(jump("left"))
 	scale(value, fraction, exponent, powers)
 	JMP(jump("signed"))
 

@@ -1,0 +1,90 @@
+package infer
+
+import (
+	"bytes"
+	"slices"
+
+	"arrowfeed/internal/parse/convert/column"
+	"arrowfeed/internal/parse/convert/value"
+	"arrowfeed/internal/schema"
+)
+
+var intType = schema.Type{Kind: schema.Int}
+
+// guesses lists the narrowest readings of the value in a row.
+func (s *survey) guesses(row int) []schema.Reading {
+	text, quoted, _ := s.rules.Value(s.Column, row)
+	isText := s.Typed && quoted && s.want == nil
+	wants := func(is func(schema.Type) bool) bool { return s.want == nil || is(*s.want) }
+	if _, ok := value.Bool(text); ok && !isText && s.want == nil {
+		return []schema.Reading{{Type: schema.Type{Kind: schema.Bool}}}
+	}
+	if !value.HasDigit(text) {
+		return nil
+	}
+	if !isText && wants(schema.Type.IsNumber) && (s.want != nil || !value.IsGroupedIdentifier(text)) {
+		if found := s.rules.numberGuesses(text, s.Typed && !quoted); found != nil {
+			return found
+		}
+	}
+	if !wants(schema.Type.IsTemporal) {
+		return nil
+	}
+	var found []schema.Reading
+	for _, format := range value.TimeFormats(text, s.rules.dateOrder) {
+		found = append(found, s.rules.timeGuess(format, text))
+	}
+	return found
+}
+
+func (r *Rules) numberGuesses(text []byte, plainOnly bool) (found []schema.Reading) {
+	decimals, groups := r.Decimals, r.Groups
+	if plainOnly {
+		decimals, groups = []string{"."}, nil
+	}
+	sign := ""
+	if amount, ok := value.ReadAmount(text); ok {
+		text, sign = amount.Digits, string(amount.Sign)
+	}
+	for _, spelling := range value.NumberSpellings(text, decimals, groups) {
+		found = append(found, schema.Reading{Type: intType, Spelling: spelling, Sign: sign})
+		if !bytes.ContainsAny(text, ".,") {
+			break // a value with a mark will bring up the other
+		}
+	}
+	return found
+}
+
+// timeGuess is the narrowest reading of a value in a format.
+func (r *Rules) timeGuess(text string, example []byte) schema.Reading {
+	guess := schema.Reading{Type: schema.Type{Kind: schema.Date}, Spelling: schema.Spelling{Format: text}.InCentury(r.Century)}
+	format, err := value.Known(text)
+	if err != nil {
+		return guess
+	}
+	if !format.HasDate {
+		guess.Type.Kind = schema.Time
+		return guess
+	}
+	if r.Zone != nil {
+		guess.Spelling.Zone = r.Zone.Name
+	}
+	var m value.Moment
+	if !format.Parse(example, &m) {
+		m = value.Moment{HasClock: format.HasClock, HasOffset: format.HasOffset}
+	}
+	if m.HasClock {
+		guess.Type = r.TimestampFor(&m)
+	}
+	return guess
+}
+
+// rivals has the reading that takes the decimal mark of one that fits for a grouping mark, if the settings allow it.
+func (s *survey) rivals(r schema.Reading) []schema.Reading {
+	rival := schema.Spelling{Decimal: column.OtherMark(r.Spelling.Decimal), Thousands: r.Spelling.Decimal}
+	allowed := slices.Contains(s.rules.Decimals, rival.Decimal) && slices.Contains(s.rules.Groups, rival.Thousands)
+	if !allowed || r.Spelling.Thousands != "" || s.Typed {
+		return nil
+	}
+	return []schema.Reading{{Type: intType, Spelling: rival, Sign: r.Sign}}
+}
