@@ -9,13 +9,36 @@ import (
 	"arrowfeed/internal/schema"
 )
 
-// Each example's files are loaded into one feed in turn, and then all are read back under its last schema.
+// feedExample's files are loaded into one feed in turn, and then all are read back under its last schema.
+type feedExample struct {
+	example
+	files []string
+}
+
+func checkFeeds(t *testing.T, examples []feedExample) {
+	t.Helper()
+	for _, e := range examples {
+		t.Run(e.name, func(t *testing.T) {
+			var feed schema.Memory
+			var all []arrow.Record
+			var last outcome
+			for _, file := range e.files {
+				options := optionsFor(t, e.set...)
+				options.tuning.Sample = e.sample
+				var batches []arrow.Record
+				last, batches = load(t, strings.NewReader(file), options, &feed)
+				all = append(all, batches...)
+			}
+			got := outcome{schema: feed.Columns, notices: last.notices, err: last.err}
+			got.addRows(t, all)
+			e.verify(t, got)
+		})
+	}
+}
+
 func TestFeeds(t *testing.T) {
 	day := func(date string) string { return "at,v\n" + date + ",1\n" }
-	for _, tt := range []struct {
-		example
-		files []string
-	}{
+	checkFeeds(t, []feedExample{
 		{example{name: "columns match by name", columns: "low int64, high int64, note string", rows: list("1|2|∅", "3|4|x", "∅|5|∅")}, list("low,high\n1,2\n", "High,note,low\n4,x,3\n", "high\n5\n")},
 		{example{name: "names that differ only in case", columns: "MM int64, mm int64", rows: list("1|2", "3|4")}, list("MM,mm\n1,2\n", "mm,MM\n4,3\n")},
 		{example{name: "widening", columns: "at timestamp[us], v float64", rows: list("2025-01-01T00:00:00|1.0", "2025-01-01T10:00:00|2.5")}, list(day("2025-01-01"), "at,v\n2025-01-01 10:00,2.5\n")},
@@ -33,19 +56,5 @@ func TestFeeds(t *testing.T) {
 		{example{name: "nested fields", rows: list(`{"l":[1.0],"b":null}|∅`, `{"l":[2.5],"b":true}|∅`, `∅|1|{"line":1,"values":{"s":"7"}…`)}, list(`{"s":{"l":[1]}}`, `{"s":{"b":true,"l":[2.5]}}`, `{"s":7,"k":1}`)},
 		{example{name: "long readings with dates that the feed decides", set: list("readings={layout: long, name_column: n, value_column: v, instrument: {name: A}}"), rows: list("2026-01-13T00:00:00|A|1|∅", "2026-02-03T00:00:00|A|∅|2")},
 			list("at,n,v\n13/01/2026,p,1\n", "at,n,v\n03/02/2026,q,2\n")},
-	} {
-		t.Run(tt.name, func(t *testing.T) {
-			var feed schema.Schema
-			var all []arrow.Record
-			var last outcome
-			for _, file := range tt.files {
-				var batches []arrow.Record
-				last, batches = load(t, strings.NewReader(file), optionsFor(t, tt.set...), &feed)
-				all = append(all, batches...)
-			}
-			got := outcome{schema: feed, notices: last.notices, err: last.err}
-			got.addRows(t, all)
-			tt.verify(t, got)
-		})
-	}
+	})
 }

@@ -76,8 +76,11 @@ func stored(t testing.TB, batch arrow.Record) arrow.Record {
 }
 
 // load parses a file, as a member of a feed if there is one.
-func load(t testing.TB, src io.Reader, options Options, feed *schema.Schema) (o outcome, batches []arrow.Record) {
+func load(t testing.TB, src io.Reader, options Options, feed *schema.Memory) (o outcome, batches []arrow.Record) {
 	t.Helper()
+	if feed != nil {
+		options.Feed = *feed
+	}
 	r, err := Open(src, options)
 	if err != nil {
 		return outcome{err: err}, nil
@@ -91,7 +94,7 @@ func load(t testing.TB, src io.Reader, options Options, feed *schema.Schema) (o 
 		err = mergeInto(feed, r)
 	}
 	if feed != nil && err == nil {
-		err = r.Adopt(*feed)
+		err = r.Adopt(feed.Columns)
 	}
 	for err == nil {
 		var batch arrow.Record
@@ -120,10 +123,10 @@ func load(t testing.TB, src io.Reader, options Options, feed *schema.Schema) (o 
 	return o, batches
 }
 
-func mergeInto(feed *schema.Schema, r *Reader) error {
-	merged, _, err := schema.Merge(*feed, r.Schema())
+func mergeInto(feed *schema.Memory, r *Reader) error {
+	merged, _, err := schema.Merge(feed.Columns, r.Schema())
 	if err == nil {
-		*feed = merged
+		*feed = schema.Memory{Columns: merged, Layout: feed.Layout.With(r.Layout())}
 	}
 	return err
 }

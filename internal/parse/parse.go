@@ -1,6 +1,6 @@
 // Package parse turns a file's bytes into Arrow batches. It knows nothing of S3 or NATS.
 //
-// The rows depend only on the bytes, the settings and the adopted schema: not
+// The rows depend only on the bytes, the settings, the feed's memory and the adopted schema: not
 // on read sizes, batch sizes, threads or the instruction set. That is what
 // lets a load go on from a row count. Where one batch ends and the next
 // begins is not promised, nor that the schema stays the same between them.
@@ -29,6 +29,8 @@ const Version = 2
 // Options say how to read one file.
 type Options struct {
 	Settings settings.Parser
+	// Feed is what the file's feed remembered when the load was claimed.
+	Feed schema.Memory
 	// Key is the object's key, which may name its instrument.
 	Key string
 	// Threads above 1 let decompression and indexing run ahead of conversion.
@@ -115,6 +117,9 @@ func Open(src io.Reader, o Options) (opened *Reader, err error) {
 
 // Schema describes the columns: after Open, as the sample shows them; later, as they have grown since.
 func (r *Reader) Schema() schema.Schema { return r.batch.Schema() }
+
+// Layout is as much of the file's layout as its sample has proved.
+func (r *Reader) Layout() schema.Layout { return r.proved }
 
 // Adopt makes the reader give the columns of a feed, whose schema has been
 // merged with the file's. It must come before the first Next.

@@ -1,0 +1,7 @@
+package schema
+
+// JSONLayout says where the records of a JSON document are.
+type JSONLayout struct {
+	// RecordsPath is empty if the document's own objects are the records.
+	RecordsPath []string `json:"records_path,omitempty"`
+}
