@@ -94,7 +94,8 @@ func (j *job) announce(load ledger.Load) {
 	j.feed.metrics.LoadSeconds.Observe(took)
 	j.feed.metrics.Rescued.Add(float64(load.Report.Rescued))
 	line := []any{"feed", load.Feed, "source", load.Source(), "load", load.ID, "generation", load.Generation, "outcome", load.State,
-		"rows", load.Report.Rows, "rescued", load.Report.Rescued, "notices", len(load.Report.Notices), "bytes", load.Size, "seconds", took}
+		"rows", load.Report.Rows, "rescued", load.Report.Rescued, "bytes", load.Size, "seconds", took}
+	line = append(line, j.announceNotices(load.Report)...)
 	if load.State == wire.EndOK {
 		j.feed.metrics.LastLoad.SetToCurrentTime()
 	} else {

@@ -86,14 +86,3 @@ func (a *attempt) pump(ctx context.Context, chain *sink.Chain, stored int64) (si
 		}
 	}
 }
-
-func (a *attempt) summary() wire.Report {
-	if a.rows == nil {
-		return wire.Report{}
-	}
-	summary := wire.Report{Rescued: a.rows.rescued}
-	for _, notice := range a.rows.parser.Report().Notices {
-		summary.Notices = append(summary.Notices, notice.Text)
-	}
-	return summary
-}
