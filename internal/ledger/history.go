@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"arrowfeed/internal/jet"
-	"arrowfeed/internal/schema"
 )
 
 // cacheLife bounds the harm of a clock that is ahead of the server's.
@@ -75,8 +74,10 @@ func (h *History) Version(ctx context.Context, number int) (SchemaVersion, error
 }
 
 // Merge makes the feed's schema take a file's, and returns the result.
-func (h *History) Merge(ctx context.Context, file schema.Schema, source string) (SchemaVersion, error) {
-	version, err := h.change(ctx, source, func(current SchemaVersion) (SchemaVersion, bool, error) { return current.Take(file) })
+func (h *History) Merge(ctx context.Context, file Shown, source string) (SchemaVersion, error) {
+	version, err := h.change(ctx, source, func(current SchemaVersion) (SchemaVersion, bool, error) {
+		return current.Learn(file, time.Now())
+	})
 	if errors.Is(err, jet.ErrTooLarge) {
 		err = &SchemaError{"the feed's schema would not fit one message; raise max_payload on the NATS server"}
 	}

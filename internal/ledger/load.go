@@ -43,6 +43,9 @@ type Load struct {
 
 	// Settings is a digest of the parser's settings and version.
 	Settings string `json:"settings"`
+	// Memory is the version of the feed's schema at the claim. Every attempt opens
+	// the file with it, whichever version the Plan comes to name.
+	Memory int `json:"memory,omitempty"`
 	// Follows is the last ok load, which this one replaces or continues.
 	Follows Predecessor `json:"follows,omitzero"`
 	Plan

@@ -2,12 +2,16 @@ package ledger
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"arrowfeed/internal/schema"
 )
 
 const changesListed = 50
+
+// layoutsPerDay bounds the versions that a feed writes for its layout alone, since its files may alternate between two.
+const layoutsPerDay = 8
 
 // SchemaVersion is one state of a feed's schema. Number 0 is the empty schema that every feed starts with.
 type SchemaVersion struct {
@@ -19,6 +23,10 @@ type SchemaVersion struct {
 	Time   time.Time `json:"time"`
 	// ResetAt is the number of the latest reset, or 0.
 	ResetAt int `json:"reset_at,omitempty"`
+
+	Layout schema.Layout `json:"layout,omitzero"`
+	// LayoutTimes says when the layout last changed, earliest first.
+	LayoutTimes []time.Time `json:"layout_times,omitempty"`
 
 	// Rules is the version of the rules of inference that wrote the columns; 0 for the first release's.
 	Rules int `json:"rules,omitempty"`
@@ -37,6 +45,11 @@ func (v SchemaVersion) upgraded() SchemaVersion {
 	return v
 }
 
+// Memory is what the parser is told of the feed.
+func (v SchemaVersion) Memory() schema.Memory {
+	return schema.Memory{Columns: v.Columns, Layout: v.Layout}
+}
+
 // SchemaError says that a file's columns cannot join its feed's schema. Trying again does not help.
 type SchemaError struct{ Reason string }
 
@@ -51,10 +64,39 @@ func (v SchemaVersion) Take(file schema.Schema) (next SchemaVersion, changed boo
 	if more := len(changes) - changesListed; more > 0 {
 		changes = append(changes[:changesListed], fmt.Sprintf("and %d more", more))
 	}
-	return SchemaVersion{Columns: columns, Changes: changes, ResetAt: v.ResetAt}, !columns.Equal(v.Columns), nil
+	next = v
+	next.Columns = columns
+	next.Changes = changes
+	return next, !columns.Equal(v.Columns), nil
 }
 
-// reset returns the empty schema that comes next.
+// Shown is what a file has shown of itself.
+type Shown struct {
+	Columns schema.Schema
+	Layout  schema.Layout
+}
+
+// Learn is Take for a file's columns and its layout. The layout makes no line in Changes.
+func (v SchemaVersion) Learn(file Shown, now time.Time) (next SchemaVersion, changed bool, err error) {
+	next, changed, err = v.Take(file.Columns)
+	layout := v.Layout.With(file.Layout)
+	if err != nil || layout.Equal(v.Layout) {
+		return next, changed, err
+	}
+	if !changed && v.hasRestlessLayout(now) {
+		return next, false, nil
+	}
+	times := append(slices.Clone(v.LayoutTimes), now.UTC())
+	next.Layout = layout
+	next.LayoutTimes = times[max(len(times)-layoutsPerDay, 0):]
+	return next, true, nil
+}
+
+func (v SchemaVersion) hasRestlessLayout(now time.Time) bool {
+	return len(v.LayoutTimes) >= layoutsPerDay && now.Sub(v.LayoutTimes[0]) < 24*time.Hour
+}
+
+// reset returns the empty schema that comes next. It has no layout either.
 func (v SchemaVersion) reset() (next SchemaVersion, changed bool, err error) {
 	return SchemaVersion{Changes: []string{"reset"}, ResetAt: v.Number + 1}, len(v.Columns) > 0, nil
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"testing"
+	"time"
 
 	"arrowfeed/internal/schema"
 )
@@ -55,5 +56,49 @@ func TestResetChangesOnlyASchemaWithColumns(t *testing.T) {
 	}
 	if _, changed, _ := next.reset(); changed {
 		t.Error("an empty schema was reset")
+	}
+}
+
+func recordsAt(path ...string) schema.Layout {
+	return schema.Layout{JSON: &schema.JSONLayout{RecordsPath: path}}
+}
+
+func TestALayoutIsStoredWhenItChanges(t *testing.T) {
+	feed := SchemaVersion{Columns: schema.Schema{depth}, Changes: []string{"added depth"}, Layout: recordsAt()}
+	tests := []struct {
+		name         string
+		proved, want schema.Layout
+		changed      bool
+	}{
+		{"a file that proves none", schema.Layout{}, recordsAt(), false},
+		{"the same, as it is before it is stored", recordsAt([]string{}...), recordsAt(), false},
+		{"another", recordsAt("data"), recordsAt("data"), true},
+	}
+	for _, tt := range tests {
+		t.Run(tt.name, func(t *testing.T) {
+			next, changed, err := feed.Learn(Shown{Columns: feed.Columns, Layout: tt.proved}, time.Now())
+			if err != nil || changed != tt.changed || !next.Layout.Equal(tt.want) || len(next.Changes) > 0 {
+				t.Errorf("got %+v, %t, %v", next, changed, err)
+			}
+		})
+	}
+	if next, _, _ := feed.reset(); !next.Layout.Equal(schema.Layout{}) {
+		t.Errorf("a reset kept the layout %+v", next.Layout)
+	}
+}
+
+func TestAlternatingLayoutsWriteFewVersions(t *testing.T) {
+	const days = 3
+	feed := SchemaVersion{Columns: schema.Schema{depth}}
+	written := 0
+	for minute := range days * 24 * 60 {
+		file := Shown{Layout: recordsAt(fmt.Sprint(minute % 2))}
+		if next, changed, _ := feed.Learn(file, time.Unix(int64(minute)*60, 0)); changed {
+			feed = next
+			written++
+		}
+	}
+	if written != days*layoutsPerDay {
+		t.Errorf("%d versions were written, want %d", written, days*layoutsPerDay)
 	}
 }

@@ -29,6 +29,8 @@ type attempt struct {
 
 	body *object.Reader
 	rows *rows
+	// memory is the feed's schema as the claim pinned it.
+	memory ledger.SchemaVersion
 	// known is a schema of the feed that has taken all that the file has shown so far.
 	known ledger.SchemaVersion
 }
@@ -67,6 +69,7 @@ func (a *attempt) start(ctx context.Context, last, next ledger.Load) error {
 			if err != nil {
 				return next, err
 			}
+			next.Memory = current.Number
 			next.SchemaVersion = current.Number
 		}
 		next.Started = own.Started

@@ -18,7 +18,10 @@ import (
 // A claim pins the feed's schema as it then was. If that already takes the
 // file's sample and there is no earlier load to continue, every owner finds
 // so, and nothing need be written. Otherwise no owner publishes until one has settled it.
-func (a *attempt) prepare(ctx context.Context) error {
+func (a *attempt) prepare(ctx context.Context) (err error) {
+	if a.memory, err = a.feed.history.Version(ctx, a.load.Memory); err != nil {
+		return err
+	}
 	if err := a.open(ctx); err != nil {
 		return err
 	}
@@ -54,7 +57,7 @@ func (a *attempt) open(ctx context.Context) (err error) {
 		}
 	}
 	parser, err := parse.Open(counted{a.body, a.feed.metrics.Bytes}, parse.Options{
-		Settings: a.feed.Settings, Key: a.object.Key, Threads: a.threads, BatchBytes: a.output.BatchBytes(),
+		Settings: a.feed.Settings, Feed: a.memory.Memory(), Key: a.object.Key, Threads: a.threads, BatchBytes: a.output.BatchBytes(),
 	})
 	if err == nil {
 		a.rows = &rows{parser: parser}
@@ -75,8 +78,11 @@ func (a *attempt) chooseSchema(ctx context.Context, plan *ledger.Plan) (err erro
 	if a.feed.SchemaPerFile {
 		return nil
 	}
-	if a.known, err = a.feed.history.Version(ctx, plan.SchemaVersion); err != nil {
-		return err
+	a.known = a.memory
+	if plan.SchemaVersion != a.memory.Number {
+		if a.known, err = a.feed.history.Version(ctx, plan.SchemaVersion); err != nil {
+			return err
+		}
 	}
 	if sample := a.rows.parser.Schema(); !plan.Settled && !a.knows(sample) {
 		err = a.extendFeed(ctx, sample)
@@ -102,7 +108,7 @@ func (a *attempt) extendFeed(ctx context.Context, sample schema.Schema) error {
 	if _, err := a.rows.take(1); err != nil && !errors.Is(err, io.EOF) {
 		return err
 	}
-	if a.known, err = a.feed.history.Merge(ctx, sample, a.object.Source()); err != nil {
+	if a.known, err = a.feed.history.Merge(ctx, ledger.Shown{Columns: sample, Layout: a.rows.parser.Layout()}, a.object.Source()); err != nil {
 		return err
 	}
 	if a.known.Columns.Equal(trial.Columns) && a.rows.rewind() {
@@ -128,8 +134,8 @@ func (a *attempt) shareSchema(ctx context.Context) error {
 	if a.feed.SchemaPerFile {
 		return nil
 	}
-	file := a.rows.parser.Schema()
-	if a.knows(file) {
+	file := ledger.Shown{Columns: a.rows.parser.Schema(), Layout: a.rows.parser.Layout()}
+	if _, changed, err := a.known.Learn(file, time.Now()); err == nil && !changed {
 		return nil
 	}
 	merged, err := a.feed.history.Merge(ctx, file, a.object.Source())
