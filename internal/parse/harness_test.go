@@ -38,8 +38,8 @@ func (o outcome) columns() string {
 	described := make([]string, len(o.schema))
 	for i, f := range o.schema {
 		described[i] = f.Name + " " + f.TypeName()
-		if f.Unit != "" {
-			described[i] += " (" + f.Unit + ")"
+		if f.UnitOrSign() != "" {
+			described[i] += " (" + f.UnitOrSign() + ")"
 		}
 	}
 	return strings.Join(described, ", ")

@@ -51,15 +51,15 @@ func (s *survey) run() evidence {
 		if fitting != nil {
 			mostOthers = 0
 		}
-		switch t := s.try(queue[i], mostOthers); {
-		case t.others == 0 && t.fits > 0:
+		t := s.try(queue[i], mostOthers)
+		if t.others == 0 && t.fits > 0 {
 			fitting = append(fitting, t)
 			queue = enqueue(queue, s.rivals(t.Reading))
-		case fitting == nil:
-			nearest = keepNearest(nearest, t)
-			for _, row := range t.examples {
-				queue = enqueue(queue, s.guesses(row))
-			}
+			continue
+		}
+		nearest = keepNearest(nearest, t)
+		for _, row := range t.examples {
+			queue = enqueue(queue, s.guesses(row))
 		}
 	}
 	e := evidenceOf(fitting)
