@@ -72,7 +72,9 @@ func (c *Converter) convertLeftNumbers(src *cells.Column, from, base int) int {
 		if c.findsPadding(src, i) {
 			return i
 		}
-		if c.takesShortcut(src, i, base) {
+		if c.knownNull != "" && string(src.Raw(i)) == c.knownNull {
+			c.Markers += c.knownNullCounts
+			c.rows.setNull(base + i)
 			continue
 		}
 		if identifier := c.convertNumber(src, i, base); identifier {
@@ -84,25 +86,6 @@ func (c *Converter) convertLeftNumbers(src *cells.Column, from, base int) int {
 		}
 	}
 	return src.Len
-}
-
-// takesShortcut converts the two kinds of cell that can fill a column although no fast loop takes them.
-func (c *Converter) takesShortcut(src *cells.Column, i, base int) bool {
-	raw := src.Raw(i)
-	if c.knownNull != "" && string(raw) == c.knownNull {
-		c.Markers += c.knownNullCounts
-		c.rows.setNull(base + i)
-		return true
-	}
-	decimal, known := c.decimalMark(src)
-	if len(raw) <= simd.FloatDigits || !known || c.decided.Type.Kind != schema.Float || c.decided.Sign != "" {
-		return false
-	}
-	bits, ok := simd.FloatInFull(src, i, bareQuote(src), decimal)
-	if ok {
-		c.rows.set(base+i, bits)
-	}
-	return ok
 }
 
 // convertNumber converts one cell, unless it shows that the column's integers are identifiers.

@@ -50,8 +50,8 @@ func shortFloat(data []byte, end, count int, decimal byte) (f float64, ok bool) 
 }
 
 // longFloat reads any number without its sign, and returns the bits of a float64.
-// It takes more than FloatDigits only with inFull, and if they are a float's own.
-func longFloat(data []byte, start, end int, decimal byte, table *[powerCount]power, inFull bool) (int64, byte) {
+// It takes more than FloatDigits only if they are a float's own.
+func longFloat(data []byte, start, end int, decimal byte, table *[powerCount]power) (int64, byte) {
 	point := start
 	for point < end && data[point]-'0' < 10 {
 		point++
@@ -77,10 +77,10 @@ func longFloat(data []byte, start, end int, decimal byte, table *[powerCount]pow
 		return int64(math.Float64bits(float64(int64(mantissa)) / float64(int64(tens[places])))), Valid
 	case point == end && !scientific, exponent < minPower, exponent >= minPower+powerCount:
 		return 0, Left
-	case mantissa >= tens[FloatDigits] && !(inFull && isFloatInFull(mantissa, exponent)):
+	case mantissa >= tens[FloatDigits] && !isFloatInFull(mantissa, &table[exponent-minPower]):
 		return 0, Left
 	}
-	return scale(mantissa, table[exponent-minPower])
+	return scale(mantissa, &table[exponent-minPower])
 }
 
 // cutExponent takes an exponent of up to three digits off the end of a number, if it has one.

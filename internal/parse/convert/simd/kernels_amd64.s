@@ -462,48 +462,48 @@ TEXT ·floatsAVX2(SB), NOSPLIT, $48-32
 	VMOVQ        DX, X8
 	VPBROADCASTB X8, Y8
 	VPXOR        X6, X6, X6
-	LEAQ         points<>+0(SB), R9
+	LEAQ         points<>+0(SB), R10
 
 cell:
-	MOVL    (CX), R12
-	MOVL    4(CX), DX
-	INCL    R12
-	MOVBLZX (AX)(R12*1), R13
+	MOVL    (CX), DX
+	MOVL    4(CX), R9
+	INCL    DX
+	MOVBLZX (AX)(DX*1), R13
 	CMPQ    R13, 16(SP)
 	JEQ     quoted
 
 unquoted:
-	XORL  R10, R10
+	XORL  R11, R11
 	XORL  R14, R14
 	CMPL  R13, $0x2d
-	SETEQ R10
-	MOVQ  DX, R11
-	SUBQ  R12, R11
+	SETEQ R11
+	MOVQ  R9, R12
+	SUBQ  DX, R12
 	SETNE R14
 	MOVB  R14, (BX)(SI*1)
-	SUBQ  R10, R11
+	SUBQ  R11, R12
 
 	// A zero before another digit marks an identifier.
-	ADDQ    R10, R12
-	MOVWLZX (AX)(R12*1), R13
+	ADDQ    R11, DX
+	MOVWLZX (AX)(DX*1), R13
 	SUBL    $0x00003030, R13
 	RORXL   $0x08, R13, R13
 	CMPL    R13, $0x0a
 	JCS     left
-	CMPQ    R11, $0x0f
+	CMPQ    R12, $0x0f
 	JHI     long
 
 	// Both the digits and the power of ten are exact, so one division rounds correctly.
-	VMOVDQU    -16(AX)(DX*1), X9
+	VMOVDQU    -16(AX)(R9*1), X9
 	VPSUBB     X0, X9, X9
-	VPAND      16(DI)(R11*1), X9, X9
+	VPAND      16(DI)(R12*1), X9, X9
 	VPCMPEQB   X5, X9, X10
-	VPMOVMSKB  X10, R12
-	TZCNTW     R12, R12
-	SHLL       $0x05, R12
-	VPSHUFB    (R9)(R12*1), X9, X9
-	ADDQ       24(R9)(R12*1), R14
-	CMPQ       R11, R14
+	VPMOVMSKB  X10, DX
+	TZCNTW     DX, DX
+	SHLL       $0x05, DX
+	VPSHUFB    (R10)(DX*1), X9, X9
+	ADDQ       24(R10)(DX*1), R14
+	CMPQ       R12, R14
 	JCS        left
 	VPADDUSB   X1, X9, X10
 	VPMOVMSKB  X10, R13
@@ -513,19 +513,19 @@ unquoted:
 	VPMADDWD   X3, X9, X9
 	VPACKUSDW  X9, X9, X9
 	VPMADDWD   X4, X9, X9
-	VMOVQ      X9, DX
-	MOVL       DX, R11
-	SHRQ       $0x20, DX
-	IMUL3Q     $0x05f5e100, R11, R11
-	ADDQ       R11, DX
-	VCVTSI2SDQ DX, X6, X9
-	VDIVSD     16(R9)(R12*1), X9, X9
-	VMOVQ      X9, DX
+	VMOVQ      X9, R9
+	MOVL       R9, R12
+	SHRQ       $0x20, R9
+	IMUL3Q     $0x05f5e100, R12, R12
+	ADDQ       R12, R9
+	VCVTSI2SDQ R9, X6, X9
+	VDIVSD     16(R10)(DX*1), X9, X9
+	VMOVQ      X9, R9
 
 signed:
-	SHLQ $0x3f, R10
-	ORQ  R10, DX
-	MOVQ DX, (R8)(SI*8)
+	SHLQ $0x3f, R11
+	ORQ  R11, R9
+	MOVQ R9, (R8)(SI*8)
 
 next:
 	ADDQ (SP), CX
@@ -539,34 +539,34 @@ left:
 	JMP  next
 
 quoted:
-	INCQ    R12
-	DECQ    DX
-	MOVBLZX (AX)(R12*1), R13
+	INCQ    DX
+	DECQ    R9
+	MOVBLZX (AX)(DX*1), R13
 	JMP     unquoted
 
 long:
-	CMPQ R11, $0x20
+	CMPQ R12, $0x20
 	JHI  left
 	MOVQ $0x00000000, 32(SP)
 	MOVQ $0x00000000, 40(SP)
 
 mantissa:
-	VMOVDQU   -32(AX)(DX*1), Y9
+	VMOVDQU   -32(AX)(R9*1), Y9
 	VPSUBB    Y0, Y9, Y9
-	VPAND     (DI)(R11*1), Y9, Y9
+	VPAND     (DI)(R12*1), Y9, Y9
 	VPCMPEQB  Y5, Y9, Y10
-	VPMOVMSKB Y10, R12
-	LZCNTL    R12, R12
+	VPMOVMSKB Y10, DX
+	LZCNTL    DX, DX
 	JCS       noPoint
 
 	// Close the point's gap with the same text loaded one byte earlier.
-	MOVQ      R11, R13
+	MOVQ      R12, R13
 	DECQ      R13
 	JEQ       left
-	VMOVDQU   -33(AX)(DX*1), Y10
+	VMOVDQU   -33(AX)(R9*1), Y10
 	VPSUBB    Y0, Y10, Y10
 	VPAND     (DI)(R13*1), Y10, Y10
-	VMOVDQU   (DI)(R12*1), Y11
+	VMOVDQU   (DI)(DX*1), Y11
 	VPBLENDVB Y11, Y9, Y10, Y9
 
 digits:
@@ -578,51 +578,77 @@ digits:
 	VPMADDWD     Y3, Y9, Y9
 	VPACKUSDW    Y9, Y9, Y9
 	VPMADDWD     Y4, Y9, Y9
-	VMOVQ        X9, R11
-	RORXQ        $0x20, R11, R11
-	CMPQ         R11, $0x000003e8
+	VMOVQ        X9, R12
+	RORXQ        $0x20, R12, R12
+	CMPQ         R12, $0x000003e8
 	JCC          left
 	VEXTRACTI128 $0x01, Y9, X9
-	VMOVQ        X9, DX
-	MOVL         DX, R13
-	SHRQ         $0x20, DX
+	VMOVQ        X9, R9
+	MOVL         R9, R13
+	SHRQ         $0x20, R9
 	IMUL3Q       $0x05f5e100, R13, R13
-	ADDQ         R13, DX
+	ADDQ         R13, R9
 	MOVQ         $0x002386f26fc10000, R13
-	IMULQ        R13, R11
-	ADDQ         R11, DX
-	TESTQ        DX, DX
+	IMULQ        R13, R12
+	ADDQ         R12, R9
+	TESTQ        R9, R9
 	JEQ          signed
-	MOVQ         $0x016345785d8a0000, R11
-	CMPQ         DX, R11
+	MOVQ         32(SP), R12
+	SUBQ         DX, R12
+	ADDQ         $0x0000012c, R12
+	CMPQ         R12, $0x00000244
 	JCC          left
-	MOVQ         32(SP), R11
-	SUBQ         R12, R11
-	ADDQ         $0x0000012c, R11
-	CMPQ         R11, $0x00000244
-	JCC          left
-	SHLQ         $0x04, R11
-	ADDQ         24(SP), R11
-	LZCNTQ       DX, R12
-	SHLXQ        R12, DX, DX
-	MULXQ        (R11), DX, R13
-	MOVQ         8(R11), DX
-	SUBQ         R12, DX
-	LZCNTQ       R13, R12
-	SHLXQ        R12, R13, R13
-	SUBQ         R12, DX
-	INCQ         DX
-	LEAL         -1020(R13), R12
-	ANDL         $0x000007ff, R12
-	CMPL         R12, $0x04
-	JLS          left
-	SHLQ         $0x34, DX
-	SHRQ         $0x0b, R13
-	ADCQ         R13, DX
-	JMP          signed
+	SHLQ         $0x05, R12
+	ADDQ         24(SP), R12
+	LZCNTQ       R9, R13
+	MOVQ         $0x016345785d8a0000, R15
+	CMPQ         R9, R15
+	JCS          scale
+	SHLXQ        R13, R9, DX
+	MULXQ        16(R12), R15, BP
+	MULXQ        (R12), R15, R14
+	ADDQ         BP, R15
+	ADCQ         $0x00, R14
+	MOVQ         (R12), BP
+	SHRQ         $0x11, BP
+	SHLXQ        R13, BP, BP
+
+	// Bring the product's top bit up, and keep the 59 bits after the float's, with their sign.
+	LZCNTQ  R14, DX
+	SHLXQ   DX, BP, BP
+	SHLQ    $0x34, R14
+	SHRQ    $0x0c, R15
+	ORQ     R15, R14
+	SHLXQ   DX, R14, R14
+	ADDQ    R14, R14
+	SARQ    $0x05, R14
+	MOVQ    R14, R15
+	NEGQ    R15
+	CMOVQPL R15, R14
+	ADDQ    $0x10, R14
+	CMPQ    R14, BP
+	JCC     left
+
+scale:
+	SHLXQ  R13, R9, DX
+	MULXQ  (R12), R15, R14
+	MOVQ   8(R12), R9
+	SUBQ   R13, R9
+	LZCNTQ R14, R13
+	SHLXQ  R13, R14, R14
+	SUBQ   R13, R9
+	INCQ   R9
+	LEAL   -1020(R14), R13
+	ANDL   $0x000007ff, R13
+	CMPL   R13, $0x04
+	JLS    left
+	SHLQ   $0x34, R9
+	SHRQ   $0x0b, R14
+	ADCQ   R14, R9
+	JMP    signed
 
 noPoint:
-	XORL R12, R12
+	XORL DX, DX
 	CMPQ 40(SP), $0x00
 	JNE  digits
 
@@ -631,16 +657,16 @@ notDigits:
 	JNE  left
 
 scientific:
-	VPOR      -32(AX)(DX*1), Y8, Y9
+	VPOR      -32(AX)(R9*1), Y8, Y9
 	VPCMPEQB  Y7, Y9, Y9
-	VPMOVMSKB Y9, R12
-	LZCNTL    R12, R12
-	SUBQ      R12, R11
-	DECQ      R11
+	VPMOVMSKB Y9, DX
+	LZCNTL    DX, DX
+	SUBQ      DX, R12
+	DECQ      R12
 	JLE       left
-	MOVQ      DX, R13
-	SUBQ      R12, R13
-	LEAQ      -1(R13), DX
+	MOVQ      R9, R13
+	SUBQ      DX, R13
+	LEAQ      -1(R13), R9
 
 	// Plus and minus differ in one bit, once the code of plus is taken away.
 	MOVBLZX (AX)(R13*1), R15
@@ -648,10 +674,10 @@ scientific:
 	TESTL   $0xfffffffd, R15
 	JNE     unsignedExponent
 	INCQ    R13
-	DECQ    R12
+	DECQ    DX
 
 unsignedExponent:
-	LEAQ -1(R12), R15
+	LEAQ -1(DX), R15
 	CMPQ R15, $0x03
 	JCC  left
 	XORL R14, R14
@@ -664,11 +690,11 @@ exponentDigit:
 	LEAQ    (R14)(R14*4), R14
 	LEAQ    (R15)(R14*2), R14
 	INCQ    R13
-	DECQ    R12
+	DECQ    DX
 	JNE     exponentDigit
 	MOVQ    R14, R15
 	NEGQ    R15
-	CMPB    1(AX)(DX*1), $0x2d
+	CMPB    1(AX)(R9*1), $0x2d
 	CMOVQEQ R15, R14
 	MOVQ    R14, 32(SP)
 	MOVQ    $0x00000001, 40(SP)

@@ -92,7 +92,7 @@ func (n *Numbers) Ints(c *cells.Column, from int, quote byte, largest int64, out
 	}
 }
 
-// Floats converts plain decimal numbers of up to FloatDigits, correctly rounded, to the bits of a float64.
+// Floats converts plain decimal numbers, correctly rounded, to the bits of a float64.
 func (n *Numbers) Floats(c *cells.Column, from int, quote, decimal byte, out []int64, state []byte) {
 	r := newRun(c, from, quote, state)
 	if Vector {
@@ -115,7 +115,7 @@ func (n *Numbers) Floats(c *cells.Column, from int, quote, decimal byte, out []i
 				continue
 			}
 		}
-		out[i], state[i] = longFloat(c.Data, start, end, decimal, table, false)
+		out[i], state[i] = longFloat(c.Data, start, end, decimal, table)
 		out[i] |= int64(negative) << 63
 		if isIdentifier(c.Data, start) {
 			state[i] = Left
@@ -128,16 +128,4 @@ func asInt(b bool) int {
 		return 1
 	}
 	return 0
-}
-
-// FloatInFull converts cell i if it is a float written out with up to 19 digits, as %.18e writes them.
-func FloatInFull(c *cells.Column, i int, quote, decimal byte) (bits int64, ok bool) {
-	start, end := span(c, i, orNoByte(quote))
-	negative := asInt(c.Data[start] == '-')
-	start += negative
-	if end-start <= FloatDigits || isIdentifier(c.Data, start) {
-		return 0, false
-	}
-	bits, state := longFloat(c.Data, start, end, decimal, powers(), true)
-	return bits | int64(negative)<<63, state == Valid
 }

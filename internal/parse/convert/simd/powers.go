@@ -9,7 +9,7 @@ import (
 
 // scale multiplies by a power of ten as Eisel and Lemire do. The product can be
 // low by less than four in its last place, so it is left when that could change its rounding.
-func scale(mantissa uint64, p power) (int64, byte) {
+func scale(mantissa uint64, p *power) (int64, byte) {
 	if mantissa == 0 {
 		return 0, Valid
 	}
@@ -23,12 +23,11 @@ func scale(mantissa uint64, p power) (int64, byte) {
 	return (p.exponent-int64(zeros)+int64(top))<<52 + int64((product>>10+1)>>1), Valid
 }
 
-// isFloatInFull reports whether a float64 lies surely within half of the last digit of mantissa × 10^exponent.
-func isFloatInFull(mantissa uint64, exponent int) bool {
-	p := powers()[exponent-minPower]
+// isFloatInFull reports whether a float64 lies surely within half of the last digit of a mantissa times a power.
+func isFloatInFull(mantissa uint64, p *power) bool {
 	zeros := bits.LeadingZeros64(mantissa)
 	high, low := bits.Mul64(mantissa<<zeros, p.mantissa)
-	tail, _ := bits.Mul64(mantissa<<zeros, powerTails[exponent-minPower])
+	tail, _ := bits.Mul64(mantissa<<zeros, p.tail)
 	low, carry := bits.Add64(low, tail, 0)
 	high += carry
 	halfDigit := p.mantissa >> (17 - zeros)
@@ -52,10 +51,9 @@ const (
 type power struct {
 	mantissa uint64
 	exponent int64
+	tail     uint64 // the next 64 bits
+	_        uint64 // makes the size a power of two
 }
-
-// powerTails has the next 64 bits of each power, once powers has been called.
-var powerTails [powerCount]uint64
 
 var powers = sync.OnceValue(func() *[powerCount]power {
 	const scaleBits = 1200 // keeps 128 bits of the smallest power
@@ -64,8 +62,10 @@ var powers = sync.OnceValue(func() *[powerCount]power {
 	lowWord := new(big.Int).SetUint64(math.MaxUint64)
 	record := func(q int, scaled *big.Int) {
 		excess := scaled.BitLen() - 64
-		table[q-minPower] = power{top.Rsh(scaled, uint(excess)).Uint64(), int64(1148 + excess - scaleBits)}
-		powerTails[q-minPower] = top.And(top.Rsh(scaled, uint(excess-64)), lowWord).Uint64()
+		p := &table[q-minPower]
+		p.exponent = int64(1148 + excess - scaleBits)
+		p.mantissa = top.Rsh(scaled, uint(excess)).Uint64()
+		p.tail = top.And(top.Rsh(scaled, uint(excess-64)), lowWord).Uint64()
 	}
 	ten := big.NewInt(10)
 	up := new(big.Int).Lsh(big.NewInt(1), scaleBits)

@@ -188,25 +188,26 @@ func TestScanEqualsAByteLoop(t *testing.T) {
 }
 
 func TestFloatsInFullAreToldFromLongDecimals(t *testing.T) {
-	r := rand.New(rand.NewPCG(5, 6))
-	taken := 0
-	const tries = 50_000
-	for range tries {
-		f := (1 + 9*r.Float64()) * math.Pow10(r.IntN(60)-30)
-		precision := FloatDigits + r.IntN(2)
-		full := strconv.FormatFloat(f, 'e', precision, 64)
-		changed := []byte(full)
-		changed[precision+1] = byte('0' + r.IntN(10))
-		c := columnOf([]string{full, string(changed)})
-		for i, text := range []string{full, string(changed)} {
-			bits, ok := FloatInFull(&c, i, '"', '.')
-			if got := strconv.FormatFloat(math.Float64frombits(uint64(bits)), 'e', precision, 64); ok && got != text {
+	eachForm(t, func(t *testing.T) {
+		r := rand.New(rand.NewPCG(5, 6))
+		var texts []string // each float in full, and then with another last digit
+		for range 50_000 {
+			precision := FloatDigits + r.IntN(2)
+			full := strconv.FormatFloat((1+9*r.Float64())*math.Pow10(r.IntN(60)-30), 'e', precision, 64)
+			texts = append(texts, full, full[:precision+1]+strconv.Itoa(r.IntN(10))+full[precision+2:])
+		}
+		c, out, state := columnOf(texts), make([]int64, len(texts)), make([]byte, len(texts))
+		new(Numbers).Floats(&c, 0, '"', '.', out, state)
+		left := 0
+		for i, text := range texts {
+			got := strconv.FormatFloat(math.Float64frombits(uint64(out[i])), 'e', strings.Index(text, "e")-2, 64)
+			if state[i] == Valid && got != text {
 				t.Fatalf("%s was taken for %s", text, got)
 			}
-			taken += asInt(ok && i == 0)
+			left += asInt(i%2 == 0 && state[i] != Valid)
 		}
-	}
-	if taken < tries*99/100 {
-		t.Errorf("only %d of %d floats were taken", taken, tries)
-	}
+		if left > len(texts)/200 {
+			t.Errorf("%d floats were left", left)
+		}
+	})
 }

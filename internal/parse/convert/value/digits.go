@@ -3,7 +3,7 @@ package value
 import (
 	"bytes"
 	"math"
-	"math/big"
+	"math/bits"
 	"slices"
 	"strconv"
 
@@ -81,14 +81,16 @@ func (n *Number) Decimal(t schema.Type) (decimal128.Num, bool) {
 	if !ok || len(digits) == 0 || zeros < 0 || len(digits)+zeros > t.Precision {
 		return decimal128.Num{}, ok && len(digits) == 0
 	}
-	var d decimal128.Num
-	if small, err := strconv.ParseUint(string(digits), 10, 64); err == nil {
-		d = decimal128.FromU64(small)
-	} else {
-		large, _ := new(big.Int).SetString(string(digits), 10)
-		d = decimal128.FromBigInt(large)
+	var high, low uint64
+	for i := range len(digits) + zeros {
+		carry, product := bits.Mul64(low, 10)
+		high, low = 10*high+carry, product
+		if i < len(digits) {
+			low, carry = bits.Add64(low, uint64(digits[i]-'0'), 0)
+			high += carry
+		}
 	}
-	d = d.IncreaseScaleBy(int32(zeros))
+	d := decimal128.New(int64(high), low)
 	if n.Plain[0] == '-' {
 		d = d.Negate()
 	}

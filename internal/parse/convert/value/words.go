@@ -27,19 +27,25 @@ func Bool(text []byte) (value, ok bool) {
 	return value, value || isWord(text, "false")
 }
 
-var markers = [...]string{"na", "nan", "null", "n/a", "#n/a", "n.a.", "nat", "<na>", "(null)", "<null>", `\n`, ".", "?"}
+// markersByLength has the usual ways to write "no value", in lower case.
+var markersByLength = [...][]string{
+	1: {".", "?"},
+	2: {"na", `\n`},
+	3: {"nan", "n/a", "nat"},
+	4: {"null", "#n/a", "n.a.", "<na>"},
+	6: {"(null)", "<null>"},
+}
 
-// IsMarker reports whether text is one of the usual ways to write "no value": NA and its like, or a row of dashes.
+// IsMarker reports whether text is one of those, or a row of dashes.
 func IsMarker(text []byte) bool {
 	if len(text) == 0 || isDigit(text[len(text)-1]) {
 		return false
 	}
-	for _, marker := range markers {
-		if isWord(text, marker) {
-			return true
-		}
+	if text[0] == '-' || hasPrefix(text, "–") || hasPrefix(text, "—") {
+		return len(bytes.TrimLeft(text, "-")) == 0 || len(bytes.TrimLeft(text, "–—")) == 0
 	}
-	return len(bytes.TrimLeft(text, "-–—")) == 0
+	return len(text) < len(markersByLength) &&
+		slices.ContainsFunc(markersByLength[len(text)], func(marker string) bool { return isWord(text, marker) })
 }
 
 // HasDigit is false for a word.

@@ -239,10 +239,6 @@ func floats() {
 	nineteenDigits(long, value)
 	TESTQ(value, value)
 	JEQ(jump("signed"))
-	tooLong := GP64()
-	MOVQ(U64(1e17), tooLong)
-	CMPQ(value, tooLong)
-	JCC(jump("left"))
 	scale(value, fraction, exponent, powers)
 	JMP(jump("signed"))
 
@@ -266,9 +262,14 @@ func scale(value, fraction GPVirtual, exponent, powers Mem) {
 	ADDQ(U32(-minPower), row)
 	CMPQ(row, U32(powerCount))
 	JCC(jump("left"))
-	SHLQ(Imm(4), row)
+	SHLQ(Imm(5), row)
 	ADDQ(powers, row)
 	LZCNTQ(value, zeros)
+	MOVQ(U64(1e17), low)
+	CMPQ(value, low)
+	JCS(jump("scale"))
+	isFloatInFull(value, row, zeros, product, low)
+	Label("scale")
 	SHLXQ(zeros, value, RDX)
 	MULXQ(at(row, 0), low, product)
 	MOVQ(at(row, 8), value)
@@ -284,6 +285,35 @@ func scale(value, fraction GPVirtual, exponent, powers Mem) {
 	SHLQ(Imm(52), value)
 	SHRQ(Imm(11), product)
 	ADCQ(product, value)
+}
+
+// isFloatInFull is simd.isFloatInFull, and leaves the cell if that is false. It overwrites high and low.
+func isFloatInFull(value, row, zeros, high, low GPVirtual) {
+	tail := GP64()
+	SHLXQ(zeros, value, RDX)
+	MULXQ(at(row, 16), low, tail)
+	MULXQ(at(row, 0), low, high)
+	ADDQ(tail, low)
+	ADCQ(Imm(0), high)
+	halfDigit := tail
+	MOVQ(at(row, 0), halfDigit)
+	SHRQ(Imm(17), halfDigit)
+	SHLXQ(zeros, halfDigit, halfDigit)
+	Comment("Bring the product's top bit up, and keep the 59 bits after the float's, with their sign.")
+	LZCNTQ(high, RDX)
+	SHLXQ(RDX, halfDigit, halfDigit)
+	SHLQ(Imm(52), high)
+	SHRQ(Imm(12), low)
+	ORQ(low, high)
+	SHLXQ(RDX, high, high)
+	ADDQ(high, high)
+	SARQ(Imm(5), high)
+	MOVQ(high, low)
+	NEGQ(low)
+	CMOVQPL(low, high)
+	ADDQ(Imm(16), high)
+	CMPQ(high, halfDigit)
+	JCC(jump("left"))
 }
 
 // cutExponent reads an exponent of up to three digits, and shortens the cell to what comes before it.
