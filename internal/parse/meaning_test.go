@@ -172,6 +172,8 @@ func TestWhatAFeedMeans(t *testing.T) {
 		{example{name: "two currencies", fails: `is in "€" in this file but in "$" in the feed`}, list(spaced("$5"), spaced("€5"))},
 		{example{name: "numbers in a text column", rows: reads("x 7"), notice: "set its `type` to int64"}, list(spaced("x"), spaced("7"))},
 		{example{name: "one column decides another", rows: list("2026-04-03|∅", "∅|2026-04-25")}, list("a,b\n03/04/2026,\n", "a,b\n,25/04/2026\n")},
+		{example{name: "and leaves it its declared type", set: list("columns=[{name: b, type: 'decimal(9,3)'}]"), columns: "a float64, b decimal(9,3)", rows: list("0.5|∅", "∅|1.200")},
+			list("a\n0.5\n", "a,b\n,1.200\n")},
 		{example{name: "a point that was assumed stays one", rows: list("∅|1.2", "2026-04-25|2.5")}, list("d,v\n,1.200\n", "d,v\n25.04.2026,2.500\n")},
 	})
 }

@@ -153,6 +153,11 @@ func (c *Column) resolveDeclared() {
 		d.Type.UTC = d.Type.UTC || r.Type.UTC || c.rules.Zone != nil
 		d.Type.Nanos = d.Type.Nanos || r.Type.Nanos
 	}
+	// A feed may choose among the spellings, but not another type.
+	d.Possible = slices.Clone(d.Possible)
+	for i := range d.Possible {
+		d.Possible[i].Type = d.Type
+	}
 }
 
 func (c *Column) choose(r schema.Reading, assumed bool) {
