@@ -47,6 +47,9 @@ func (c Conventions) Add(spellings ...Spelling) Conventions {
 
 // Following keeps the readings that follow the conventions, if that leaves exactly one. Else it keeps all.
 func (p Readings) Following(conventions Conventions) Readings {
+	if len(p) <= 1 {
+		return p
+	}
 	breaks := func(r Reading) bool { return !conventions[r.Spelling.Convention()] }
 	if kept := slices.DeleteFunc(slices.Clone(p), breaks); len(kept) == 1 {
 		return kept
@@ -159,6 +162,9 @@ func (p Readings) Weighed() Readings {
 }
 
 func (p Readings) withoutSpans() Readings {
+	if !slices.ContainsFunc(p, func(r Reading) bool { return r.Span.Dates > 0 }) {
+		return p
+	}
 	p = slices.Clone(p)
 	for i := range p {
 		p[i].Span = Span{}

@@ -49,7 +49,11 @@ func (c *Column) chooseReaders(d *column.Decision, feed schema.Field) error {
 	if d.Type.Kind == schema.String || !schema.SameFamily(d.Type, feed.Type) {
 		c.notice = report.Notice{}
 	}
-	readings := slices.DeleteFunc(slices.Clone(c.readings), func(r schema.Reading) bool { return !schema.SameFamily(r.Type, feed.Type) })
+	readings := c.readings
+	isForeign := func(r schema.Reading) bool { return !schema.SameFamily(r.Type, feed.Type) }
+	if slices.ContainsFunc(readings, isForeign) {
+		readings = slices.DeleteFunc(slices.Clone(readings), isForeign)
+	}
 	chosen := readings.Following(schema.Conventions{}.Add(feed.Spellings...))
 	if at := slices.IndexFunc(chosen, isPlain); at >= 0 && feed.AssumesDot {
 		chosen = schema.Readings{chosen[at]}

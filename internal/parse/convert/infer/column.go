@@ -32,19 +32,27 @@ type Column struct {
 
 // known returns a column that the file does not have, or has not shown yet.
 func known(field schema.Field, rules *Rules) *Column {
-	c := &Column{rules: rules, Converter: column.New(column.Decision{}, rules.Rules)}
-	c.decide(rules.Known(field))
+	d := rules.Known(field)
+	d.Fields = nil
+	c := &Column{rules: rules, Converter: column.New(d, rules.Rules)}
+	c.await(field.Fields)
 	return c
 }
 
 // decide gives a column that has no rows yet its decision, and the members that this lists.
 func (c *Column) decide(d column.Decision) {
-	c.members, c.bound = nil, nil
-	for _, member := range d.Fields {
-		c.members = append(c.members, known(member, c.rules))
-	}
+	members := d.Fields
 	d.Fields = nil
 	c.Become(d)
+	c.await(members)
+}
+
+// await gives the column members that the file has yet to show.
+func (c *Column) await(members schema.Schema) {
+	c.members, c.bound = nil, nil
+	for _, member := range members {
+		c.members = append(c.members, known(member, c.rules))
+	}
 	if c.members != nil {
 		c.bind()
 	}

@@ -43,10 +43,14 @@ func (r *Rules) numberGuesses(text []byte, plainOnly bool) (found []schema.Readi
 		decimals, groups = []string{"."}, nil
 	}
 	sign := ""
-	if amount, ok := value.ReadAmount(text); ok {
-		text, sign = amount.Digits, string(amount.Sign)
+	spellings := value.NumberSpellings(text, decimals, groups)
+	if spellings == nil {
+		if amount, ok := value.ReadAmount(text); ok {
+			sign = string(amount.Sign)
+			spellings = value.NumberSpellings(amount.Digits, decimals, groups)
+		}
 	}
-	for _, spelling := range value.NumberSpellings(text, decimals, groups) {
+	for _, spelling := range spellings {
 		found = append(found, schema.Reading{Type: intType, Spelling: spelling, Sign: sign})
 		if !bytes.ContainsAny(text, ".,") {
 			break // a value with a mark will bring up the other
@@ -80,10 +84,14 @@ func (r *Rules) timeGuess(text string, example []byte) schema.Reading {
 }
 
 // rivals has the reading that takes the decimal mark of one that fits for a grouping mark, if the settings allow it.
-func (s *survey) rivals(r schema.Reading) []schema.Reading {
+func (s *survey) rivals(r schema.Reading, example string) []schema.Reading {
 	rival := schema.Spelling{Decimal: column.OtherMark(r.Spelling.Decimal), Thousands: r.Spelling.Decimal}
 	allowed := slices.Contains(s.rules.Decimals, rival.Decimal) && slices.Contains(s.rules.Groups, rival.Thousands)
 	if !allowed || r.Spelling.Thousands != "" || s.Typed {
+		return nil
+	}
+	// Most floats rule it out at a glance, which spares small files a trial for each column.
+	if n := &s.rules.number; n.Parse([]byte(example), &r.Spelling) && !n.Parse([]byte(example), &rival) {
 		return nil
 	}
 	return []schema.Reading{{Type: intType, Spelling: rival, Sign: r.Sign}}

@@ -55,7 +55,7 @@ func (c *Column) draftUndeclared(s *survey) {
 			d.NaNIsNull = true
 		}
 	case c.isText():
-		d.Identifiers = c.identifiers || s.mostlyIdentifiers()
+		d.Identifiers = c.identifiers || c.others > 0 && s.mostlyIdentifiers()
 		d.QuotedOnly = s.Typed && !s.Errors && s.allQuoted()
 	case c.readings[0].BareExponent:
 		d.Identifiers = s.mostlyIdentifiers()

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"arrowfeed/internal/parse/convert/column"
+	"arrowfeed/internal/parse/convert/value"
 	"arrowfeed/internal/parse/settings"
 	"arrowfeed/internal/schema"
 )
@@ -18,6 +19,7 @@ type Rules struct {
 	dateOrder   string
 	// inFeed says that a feed will go by what the file shows.
 	inFeed bool
+	number value.Number
 	trial  *column.Converter // lent to each trial conversion
 }
 

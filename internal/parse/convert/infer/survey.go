@@ -40,12 +40,14 @@ type evidence struct {
 
 // run tries the readings of the first value that has any, and then those of the values that these do not fit.
 func (s *survey) run() evidence {
-	first, blank := s.firstReadable()
-	if first == s.Len {
-		return evidence{blank: blank, mixed: !blank}
+	first, queue, passed := s.firstReadable()
+	if queue == nil {
+		blank := passed.words+passed.others+passed.fits == 0
+		return evidence{blank: blank, mixed: !blank, outcome: passed}
 	}
+	text, _, _ := s.rules.Value(s.Column, first)
+	example := string(text)
 	var fitting, nearest []trial
-	queue := s.guesses(first)
 	for i := 0; i < len(queue); i++ {
 		mostOthers := column.FewWords
 		if fitting != nil {
@@ -54,7 +56,7 @@ func (s *survey) run() evidence {
 		t := s.try(queue[i], mostOthers)
 		if t.others == 0 && t.fits > 0 {
 			fitting = append(fitting, t)
-			queue = enqueue(queue, s.rivals(t.Reading))
+			queue = enqueue(queue, s.rivals(t.Reading, example))
 			continue
 		}
 		nearest = keepNearest(nearest, t)
@@ -67,36 +69,42 @@ func (s *survey) run() evidence {
 		e = evidenceOf(nearest)
 		e.mixed = true
 	}
-	text, _, _ := s.rules.Value(s.Column, first)
-	e.example = string(text)
+	e.example = example
 	return e
 }
 
-// firstReadable finds the first value that has a reading. It gives up, and returns s.Len, once the column must be text.
-func (s *survey) firstReadable() (row int, blank bool) {
-	blank = true
-	var words, others int
+// firstReadable finds the first value that has a reading, and its guesses. It
+// gives up once the column must be text, and then tells what it has passed.
+func (s *survey) firstReadable() (row int, guesses []schema.Reading, passed outcome) {
 	var mark []byte // a dead sensor repeats it
-	for row = 0; row < s.Len && 2*words <= s.Len && others <= column.FewWords; row++ {
+	for ; row < s.Len && 2*passed.words <= s.Len && passed.others <= column.FewWords; row++ {
 		if bytes.Equal(s.Raw(row), mark) {
 			continue
 		}
 		text, _, null := s.rules.Value(s.Column, row)
-		switch {
-		case null || value.IsMarker(text):
+		if null || value.IsMarker(text) {
 			mark = s.Raw(row)
-		case !s.judges(row), value.IsBound(text):
+			continue
+		}
+		if !s.judges(row) || value.IsBound(text) {
+			continue
+		}
+		hasDigit := value.HasDigit(text)
+		if _, isBool := value.Bool(text); hasDigit || isBool {
+			guesses = s.guesses(row)
+		}
+		switch {
+		case guesses != nil:
+			return row, guesses, passed
+		case hasDigit:
+			passed.others++
 		case isInfinity(text): // alone it proves nothing, since INF is a word too
-			blank = false
-		case s.guesses(row) != nil:
-			return row, false
-		case value.HasDigit(text):
-			others++
+			passed.fits++
 		default:
-			words++
+			passed.words++
 		}
 	}
-	return s.Len, blank && words+others == 0
+	return row, nil, passed
 }
 
 func isInfinity(text []byte) bool {

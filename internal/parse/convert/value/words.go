@@ -53,11 +53,10 @@ func HasDigit(text []byte) bool { return slices.ContainsFunc(text, isDigit) }
 
 // IsBound reports whether text says only that a number is below or above a limit, as <0.05 does.
 func IsBound(text []byte) bool {
-	limit := bytes.TrimLeft(text, "<>≤≥")
-	if len(limit) == len(text) {
+	if !hasPrefix(text, "<") && !hasPrefix(text, ">") && !hasPrefix(text, "≤") && !hasPrefix(text, "≥") {
 		return false
 	}
-	limit = bytes.TrimLeft(limit, "= ")
+	limit := bytes.TrimLeft(text, "<>≤≥= ")
 	return NumberSpellings(limit, []string{".", ","}, GroupMarks) != nil
 }
 
