@@ -94,7 +94,7 @@ func Open(src io.Reader, o Options) (opened *Reader, err error) {
 	if err := r.open(src, o); err != nil {
 		return nil, err
 	}
-	if r.blocks, err = cells.NewBlocks(r.source, o.Threads > 1); err != nil {
+	if r.blocks, err = cells.NewBlocks(r.requiring(o.Settings.Columns), o.Threads > 1); err != nil {
 		return nil, err
 	}
 	sample := r.blocks.Sample()

@@ -143,7 +143,7 @@ func fieldsByKey(structure reflect.Type) map[string][]int {
 	return fields
 }
 
-// isUnset leaves out NULL in capitals, which is a common marker in data.
+// isUnset leaves out NULL and Null, which are common markers in data.
 func isUnset(node ast.Node) bool {
-	return node.Type() == ast.NullType && node.GetToken().Value != "NULL"
+	return node.Type() == ast.NullType && !slices.Contains([]string{"NULL", "Null"}, node.GetToken().Value)
 }

@@ -42,7 +42,11 @@ func TestAValueMeansTheSameInAFileAndInSet(t *testing.T) {
 	for _, tt := range []struct{ key, value, want string }{
 		{"missing", "NULL", `{"missing":["NULL"]}`},
 		{"missing", "[NULL, null, -999.0]", `{"missing":["NULL","null","-999.0"]}`},
+		{"missing", "Null", `{"missing":["Null"]}`},
 		{"missing", "null", `{}`},
+		{"records_path", "[]", `{"records_path":[]}`},
+		{"records_path", "null", `{}`},
+		{"columns", "[{name: a, required: true}, {name: b, required: false}]", `{"columns":[{"name":"a","required":true},{"name":"b"}]}`},
 		{"sheet", "NULL", `{"sheet":"NULL"}`},
 		{"comment", "NULL", `{"comment":"NULL"}`},
 		{"timezone", "+01:00", `{"timezone":"+01:00"}`},
@@ -78,6 +82,7 @@ func TestSetRefusesWhatItCannotRead(t *testing.T) {
 		"max_record_bytes=much": "not a size",
 		"readings.layot=long":   "--set readings.layot: unknown key",
 		"missing=[a":            "--set missing: this is not valid YAML",
+		"readings=Null":         "expected keys and values",
 		"delimiter":             "is not key=value",
 	} {
 		if _, err := Set(settings.Parser{}, []string{assignment}); err == nil || !strings.Contains(err.Error(), want) {
@@ -97,6 +102,19 @@ func TestSetExtendsAParserAndLeavesItAlone(t *testing.T) {
 	changed := fromSet(t, base, "delimiter=tab", "trim=false", "missing=null", "readings.instrument.name=b")
 	wantJSON(t, changed, `{"delimiter":"tab","trim":false,"readings":{"instrument":{"name":"b"},"emit":"values"}}`)
 	wantJSON(t, base, `{"delimiters":["comma"],"trim":true,"missing":["x"],"readings":{"instrument":{"column":"a"},"emit":"values"}}`)
+}
+
+func TestExtendingNothing(t *testing.T) {
+	for _, none := range []string{"~", "null", ""} {
+		wantJSON(t, fromFile(t, "  x: {format: csv}\n  p:\n    <<: {extends: x}\n    extends: "+none+"\n    sheet: a"), `{"sheet":"a"}`)
+	}
+}
+
+func TestAnEmptyRecordsPathIsInheritedAndReplaces(t *testing.T) {
+	const bases = "  empty: {records_path: []}\n  data: {records_path: data}\n"
+	wantJSON(t, fromFile(t, bases+"  p: {extends: empty}"), `{"records_path":[]}`)
+	wantJSON(t, fromFile(t, bases+"  p: {extends: data, records_path: []}"), `{"records_path":[]}`)
+	wantJSON(t, fromFile(t, bases+"  p: {extends: empty, records_path: ~}"), `{}`)
 }
 
 func TestOwnKeysWinAndThenTheEarlierMerge(t *testing.T) {

@@ -63,7 +63,7 @@ func (d *decoder) lineage(name, path string, definitions map[string][]entry) []s
 	names := []string{name}
 	for {
 		extends, ok := strongest(definitions[name], "extends")
-		if !ok {
+		if !ok || isUnset(extends.value) {
 			return names
 		}
 		at := path + "." + name + ".extends"

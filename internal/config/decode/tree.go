@@ -109,7 +109,7 @@ func (d *decoder) entries(node ast.Node, path string) []entry {
 	node = d.resolve(node, path)
 	mapping, ok := node.(*ast.MappingNode)
 	if !ok {
-		if node.Type() != ast.NullType {
+		if !isUnset(node) {
 			d.fail(node, path, "expected keys and values here")
 		}
 		return nil

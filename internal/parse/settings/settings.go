@@ -38,8 +38,9 @@ type Parser struct {
 	Columns      []Column  `yaml:"columns,omitempty" json:"columns,omitempty"`
 	Readings     *Readings `yaml:"readings,omitempty" json:"readings,omitempty"`
 
-	Sheet       Literal  `yaml:"sheet,omitempty" json:"sheet,omitempty"`
-	RecordsPath Literals `yaml:"records_path,omitempty" json:"records_path,omitempty"`
+	Sheet Literal `yaml:"sheet,omitempty" json:"sheet,omitempty"`
+	// RecordsPath is detected when nil. When empty, the document's own objects are the records.
+	RecordsPath Literals `yaml:"records_path,omitzero" json:"records_path,omitzero"`
 
 	OnError string `yaml:"on_error,omitempty" json:"on_error,omitempty"`
 	Limits  `yaml:",inline"`
@@ -52,6 +53,8 @@ type Column struct {
 	Type   string  `yaml:"type,omitempty" json:"type,omitempty"`
 	Format string  `yaml:"format,omitempty" json:"format,omitempty"`
 	Unit   string  `yaml:"unit,omitempty" json:"unit,omitempty"`
+	// Required fails a file that lacks the column.
+	Required bool `yaml:"required,omitempty" json:"required,omitempty"`
 }
 
 // Limits bound what one file may cost. Read them through WithDefaults.

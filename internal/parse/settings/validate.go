@@ -126,14 +126,32 @@ func (s Parser) validateColumns(p *problem.List) {
 
 func (s Parser) validateLimits(p *problem.List) {
 	// Cells are addressed by 32-bit offsets, and a record may be copied beside itself.
-	p.Within("max_record_bytes", int64(s.MaxRecordBytes), 0, 256<<20)
+	validateSize(p, "max_record_bytes", int64(s.MaxRecordBytes), 256<<20)
 	p.Within("max_columns", int64(s.MaxColumns), 0, 200_000)
 	p.Within("max_depth", int64(s.MaxDepth), 0, 1000)
 	p.Within("max_expansion", int64(s.MaxExpansion), 0, 1<<30)
-	p.Within("max_workbook_bytes", s.MaxWorkbookBytes, 0, 1<<40)
-	p.Within("max_pivot_bytes", s.MaxPivotBytes, 0, 3<<30)
+	validateSize(p, "max_workbook_bytes", s.MaxWorkbookBytes, 1<<40)
+	validateSize(p, "max_pivot_bytes", s.MaxPivotBytes, 3<<30)
 	limits := s.WithDefaults()
 	p.Within("max_broken_rows", *limits.MaxBrokenRows, 0, 1<<62)
 	percent := *limits.MaxBrokenPercent
 	p.Require(percent >= 0 && percent <= 100, "max_broken_percent", "%v is out of range; use a number from 0 to 100", percent)
+}
+
+func validateSize(p *problem.List, key string, size, most int64) {
+	p.Require(0 <= size && size <= most, key, "%s is out of range; use a size from 0 to %s", exactSize(size), exactSize(most))
+}
+
+// exactSize never rounds, or a size just past a limit would read as the limit.
+func exactSize(bytes int64) string {
+	units := []struct {
+		name  string
+		bytes int64
+	}{{"TiB", 1 << 40}, {"TB", 1e12}, {"GiB", 1 << 30}, {"GB", 1e9}, {"MiB", 1 << 20}, {"MB", 1e6}}
+	for _, unit := range units {
+		if bytes%unit.bytes == 0 {
+			return fmt.Sprintf("%d%s", bytes/unit.bytes, unit.name)
+		}
+	}
+	return fmt.Sprintf("%d bytes", bytes)
 }
