@@ -30,6 +30,9 @@ func (c *Column) bindLate(inside *cells.Nested, ending bool) error {
 			continue
 		}
 		src := &source[i].Column
+		if member.awaitsKeys() {
+			member.watchForKeys(src)
+		}
 		if !member.readsInside(src) {
 			continue
 		}
@@ -41,7 +44,7 @@ func (c *Column) bindLate(inside *cells.Nested, ending bool) error {
 }
 
 func (c *Column) readsInside(src *cells.Column) bool {
-	return src.Nested != nil && src.Nested.Kind == c.Type().Kind
+	return src.Nested != nil && (src.Nested.Kind == c.Type().Kind || c.awaitsKeys())
 }
 
 // arrival is a member of the source, with the row of its first value; one past the last if it has none.
@@ -84,8 +87,11 @@ func (c *Column) bindMember(inside *cells.Nested, at arrival) error {
 	}
 	member := c.newMember(source, sample{Column: &first})
 	member.resolve()
-	if member.Type().Kind == schema.List {
+	switch member.Type().Kind {
+	case schema.List:
 		member.awaitElements()
+	case schema.Struct:
+		member.ensureMember(source.Nested.Members, at.row, end)
 	}
 	rows := c.Len()
 	place := c.placeFor(member.name())

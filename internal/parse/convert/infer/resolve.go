@@ -37,6 +37,10 @@ func (c *Column) infer(cells sample, declared Declaration) {
 }
 
 func (c *Column) inferNested(s sample) {
+	if lacksKeys(s.Column) {
+		c.inferKeyless(s)
+		return
+	}
 	c.draft.Type.Kind = s.Nested.Kind
 	c.decide(c.draft)
 	if s.Nested.Kind == schema.List {

@@ -18,6 +18,8 @@ type family struct {
 	namer schema.Namer
 	// declarations are the `columns` setting, for a table.
 	declarations map[string]Declaration
+	// keyless says that the values have all been {}.
+	keyless bool
 }
 
 // NewTable infers a table's columns from its sample. It takes each declaration
