@@ -233,3 +233,29 @@ func TestCheckNamesEachFaultAndChangesNothing(t *testing.T) {
 	testbed.Contains(t, findings, "use DiscardNew", "s3:GetObject")
 	testbed.Equal(t, "messages", b.Stream("BATCHES").State.Msgs, 0)
 }
+
+func TestReadRefusesOneFileForRowsAndLoads(t *testing.T) {
+	b := newBed(t, testbed.Options{})
+	b.Worker()
+	b.Load("a.csv", "k,w\n1,elm\n")
+	dir := t.TempDir()
+	in := func(name string) string { return filepath.Join(dir, name) }
+	old := file(t, []byte("kept"))
+	testbed.Must(t, os.Link(old, in("hard")))
+	testbed.Must(t, os.Symlink(in("unborn"), in("soft")))
+	for _, paths := range [][2]string{
+		{in("new"), in("new")},
+		{in("other"), dir + "/./other"},
+		{old, in("hard")},
+		{in("soft"), in("unborn")},
+		{"-", "/dev/stdout"},
+	} {
+		_, said, _ := b.Try("read", "--cursor", "c", "--output", paths[0], "--loads", paths[1])
+		testbed.Contains(t, said, "would mix its lines with the rows")
+	}
+	content, err := os.ReadFile(old)
+	testbed.Must(t, err)
+	testbed.Equal(t, "the file that was there", string(content), "kept")
+	b.Run("read", "--output", os.DevNull, "--loads", os.DevNull)
+	testbed.Contains(t, b.Run("read", "--cursor", "c"), "elm")
+}

@@ -26,6 +26,14 @@ type Options struct {
 	Durable bool
 }
 
+// checkApart refuses one destination for the rows and the loads.
+func (o Options) checkApart() error {
+	if o.LoadsPath == "" || !render.SameDestination(o.RowsPath, o.LoadsPath) {
+		return nil
+	}
+	return fmt.Errorf("--loads %s would mix its lines with the rows, which go to the same place; give each a file of its own", o.LoadsPath)
+}
+
 type exporter struct {
 	Options
 	rows, loads *render.Destination
@@ -36,14 +44,17 @@ type exporter struct {
 
 // Write writes a selection and, with Follow, every later one until ctx ends.
 func Write(ctx context.Context, selection *feed.Selection, options Options) (err error) {
-	if options.LoadsPath == "-" && render.IsStandardOutput(options.RowsPath) {
-		return errors.New("--loads - would mix its lines with the rows; send one of them to a file")
+	if err := options.checkApart(); err != nil { // before a file that exists is emptied
+		return err
 	}
 	e := &exporter{Options: options}
 	if e.rows, err = render.Create(e.RowsPath); err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, e.rows.Close()) }()
+	if err := options.checkApart(); err != nil { // a new file can be compared only once it exists
+		return err
+	}
 	if e.LoadsPath != "" {
 		if e.loads, err = render.Create(e.LoadsPath); err != nil {
 			return err

@@ -5,6 +5,27 @@ import "os"
 // IsStandardOutput reports whether a path that a flag gives means standard output.
 func IsStandardOutput(path string) bool { return path == "" || path == "-" }
 
+// SameDestination reports whether two paths lead to standard output, or to one
+// file or pipe that exists. A device such as /dev/null can take any number of writers.
+func SameDestination(a, b string) bool {
+	if IsStandardOutput(a) && IsStandardOutput(b) {
+		return true
+	}
+	first, err := stat(a)
+	if err != nil || first.Mode()&os.ModeCharDevice != 0 {
+		return false
+	}
+	second, err := stat(b)
+	return err == nil && os.SameFile(first, second)
+}
+
+func stat(path string) (os.FileInfo, error) {
+	if IsStandardOutput(path) {
+		return os.Stdout.Stat()
+	}
+	return os.Stat(path)
+}
+
 // Destination is a file being written, or standard output.
 type Destination struct{ *os.File }
 
