@@ -27,3 +27,12 @@ const (
 
 // Report is the JSON in HeaderReport.
 type Report = wire.Report
+
+// Level says whether one of a Report's notices needs a look.
+type Level = wire.Level
+
+// The levels of notices.
+const (
+	Info    = wire.Info
+	Warning = wire.Warning
+)

@@ -32,7 +32,7 @@ func (c parseCommand) Run(ctx context.Context) error {
 	}
 	summary, err := job.Run(ctx)
 	for _, notice := range summary.Notices {
-		fmt.Fprintln(os.Stderr, "notice:", notice.Text)
+		fmt.Fprintln(os.Stderr, "notice:", render.Notice(notice.Level, notice.Text))
 	}
 	return c.blame(err)
 }

@@ -1,4 +1,4 @@
-// Package metrics defines what the worker exports to Prometheus. Labels hold feeds and outcomes, never keys.
+// Package metrics defines what the worker exports to Prometheus. Labels hold feeds, outcomes and levels, never keys.
 package metrics
 
 import (
@@ -14,9 +14,9 @@ type Metrics struct {
 	Registry *prometheus.Registry
 	Events   *prometheus.CounterVec // by outcome
 
-	loads, bytes, rows, rescued, deadLetters *prometheus.CounterVec
-	inFlight, lastLoad                       *prometheus.GaugeVec
-	loadSeconds, publishSeconds              *prometheus.HistogramVec
+	loads, bytes, rows, rescued, notices, deadLetters *prometheus.CounterVec
+	inFlight, lastLoad                                *prometheus.GaugeVec
+	loadSeconds, publishSeconds                       *prometheus.HistogramVec
 }
 
 // New registers every metric.
@@ -42,6 +42,7 @@ func New() *Metrics {
 		bytes:          counter("bytes_total", "Bytes read from S3.", "feed"),
 		rows:           counter("rows_total", "Rows stored in the output stream.", "feed"),
 		rescued:        counter("rescued_rows_total", "Rows of ended loads with something in _rescued.", "feed"),
+		notices:        counter("notices_total", "Notices of ended loads, by level: info or warning.", "feed", "level"),
 		deadLetters:    counter("dead_letters_total", "Dead letters sent.", "feed"),
 		inFlight:       gauge("loads_in_flight", "Loads that this worker is running."),
 		lastLoad:       gauge("last_load_timestamp_seconds", "When this worker last ended a load ok; 0 if it has not."),
@@ -64,6 +65,7 @@ func (m *Metrics) DeadLetters(feed string) prometheus.Counter {
 type Feed struct {
 	OK, Failed, Superseded      prometheus.Counter
 	Bytes, Rows, Rescued        prometheus.Counter
+	Infos, Warnings             prometheus.Counter
 	InFlight, LastLoad          prometheus.Gauge
 	LoadSeconds, PublishSeconds prometheus.Observer
 }
@@ -78,6 +80,8 @@ func (m *Metrics) Feed(name string) Feed {
 		Bytes:          m.bytes.WithLabelValues(name),
 		Rows:           m.rows.WithLabelValues(name),
 		Rescued:        m.rescued.WithLabelValues(name),
+		Infos:          m.notices.WithLabelValues(name, "info"),
+		Warnings:       m.notices.WithLabelValues(name, "warning"),
 		InFlight:       m.inFlight.WithLabelValues(name),
 		LastLoad:       m.lastLoad.WithLabelValues(name),
 		LoadSeconds:    m.loadSeconds.WithLabelValues(name),

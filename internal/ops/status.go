@@ -28,9 +28,11 @@ type FeedStatus struct {
 	Rows    int64 `json:"rows"`
 	Rescued int64 `json:"rescued"`
 	// Backlog counts objects of live events that no worker has been given yet, and unfinished backfills and replays.
-	Backlog     int       `json:"backlog"`
-	DeadLetters int       `json:"dead_letters"`
-	LastLoad    time.Time `json:"last_load,omitzero"`
+	Backlog     int `json:"backlog"`
+	DeadLetters int `json:"dead_letters"`
+	// Warned counts the objects that have a warning in a load that has not been replaced.
+	Warned   int       `json:"warned"`
+	LastLoad time.Time `json:"last_load,omitzero"`
 }
 
 type feedStatuses map[string]*FeedStatus
@@ -92,8 +94,13 @@ func (f *FeedStatus) add(loads ledger.Loads) {
 			f.Failed++
 		}
 	}
+	warnings := 0
 	for _, load := range loads.Current() {
 		f.Rows += load.Report.Rows
 		f.Rescued += load.Report.Rescued
+		warnings += load.Report.Warnings()
+	}
+	if warnings > 0 {
+		f.Warned++
 	}
 }

@@ -11,9 +11,9 @@ import (
 
 // Status is a table of the feeds.
 func Status(p *render.Page, status ops.Status) {
-	p.Row("FEED", "OK", "FAILED", "SUPERSEDED", "RUNNING", "ROWS", "RESCUED", "BACKLOG", "DEAD LETTERS", "LAST LOAD")
+	p.Row("FEED", "OK", "FAILED", "SUPERSEDED", "RUNNING", "ROWS", "RESCUED", "BACKLOG", "DEAD LETTERS", "WARNED", "LAST LOAD")
 	for _, f := range status.Feeds {
-		p.Row(f.Feed, f.OK, f.Failed, f.Superseded, f.Running, f.Rows, f.Rescued, f.Backlog, f.DeadLetters, ago(f.LastLoad))
+		p.Row(f.Feed, f.OK, f.Failed, f.Superseded, f.Running, f.Rows, f.Rescued, f.Backlog, f.DeadLetters, f.Warned, ago(f.LastLoad))
 	}
 	p.Row()
 	p.Line("Events waiting, running or due for a retry: %d", status.Backlog)
@@ -75,7 +75,8 @@ func generation(p *render.Page, load ops.LoadStatus) {
 		}
 		detail(true, "attempt", text)
 	}
-	for _, notice := range load.Report.Notices {
-		detail(true, "notice", notice)
+	for i, notice := range load.Report.Notices {
+		detail(true, "notice", render.Notice(load.Report.Level(i), notice))
 	}
+	detail(load.Report.NoticesOmitted > 0, "notices omitted", load.Report.NoticesOmitted)
 }

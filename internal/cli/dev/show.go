@@ -93,8 +93,8 @@ func (s *session) showEnd(end wire.Envelope) {
 		outcome += fmt.Sprintf(" (%d shown; --rows 0 shows all)", s.Rows)
 	}
 	s.note("%s: ok, %s", end.Source, outcome)
-	for _, notice := range end.Report.Notices {
-		s.note("  notice: %s", notice)
+	for i, notice := range end.Report.Notices {
+		s.note("  notice: %s", render.Notice(end.Report.Level(i), notice))
 	}
 }
 

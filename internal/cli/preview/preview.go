@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"slices"
+	"strings"
 
 	"github.com/apache/arrow/go/v17/arrow"
 
@@ -22,18 +23,22 @@ type View struct {
 	Columns []table.Described `json:"columns"`
 	Rows    []Row             `json:"rows"`
 	// RowsRead is how many rows the preview went through, and Complete whether the file ended well after them.
-	RowsRead int64           `json:"rows_read"`
-	Complete bool            `json:"complete"`
-	Notices  []report.Notice `json:"notices"`
-	Error    string          `json:"error,omitempty"`
+	RowsRead int64    `json:"rows_read"`
+	Complete bool     `json:"complete"`
+	Notices  []string `json:"notices"`
+	// NoticeLevels has the level of each notice, in the same order.
+	NoticeLevels []report.Level `json:"notice_levels"`
+	Error        string         `json:"error,omitempty"`
 }
 
 // Row is a converted row.
 type Row struct {
 	Line int64 `json:"line"`
-	// Written is a reading's timestamp as the file has it.
-	Written string          `json:"timestamp_written,omitempty"`
-	Values  json.RawMessage `json:"values"`
+	// Timestamp is a reading's timestamp as the file has it.
+	Timestamp string          `json:"timestamp_written,omitempty"`
+	Values    json.RawMessage `json:"values"`
+	// Written has the text of the cells whose values read otherwise, by column.
+	Written map[string]string `json:"written,omitempty"`
 	cells   []string
 }
 
@@ -46,7 +51,8 @@ func Read(src io.Reader, options parse.Options, rows int) (view *View, err error
 		return nil, err
 	}
 	defer func() { err = errors.Join(err, r.Close()) }()
-	view = &View{Rows: []Row{}}
+	view = &View{Rows: []Row{}, Notices: []string{}, NoticeLevels: []report.Level{}}
+	r.KeepCells(rows)
 	err = view.readRows(r, rows)
 	if err != nil {
 		view.Error = err.Error()
@@ -56,7 +62,10 @@ func Read(src io.Reader, options parse.Options, rows int) (view *View, err error
 	view.Columns = r.Columns()
 	view.Complete = r.Whole() && r.Done()
 	view.RowsRead = summary.Rows
-	view.Notices = summary.Notices
+	for _, notice := range summary.Notices {
+		view.Notices = append(view.Notices, notice.Text)
+		view.NoticeLevels = append(view.NoticeLevels, notice.Level)
+	}
 	return view, err
 }
 
@@ -79,8 +88,35 @@ func (v *View) addRows(batch arrow.Record, origins []table.Origin) {
 	object := celltext.Objects(batch.Schema().Fields(), batch.Columns())
 	cells := render.Cells(batch)
 	for i, origin := range origins {
-		v.Rows = append(v.Rows, Row{Line: origin.Line, Written: origin.Written, Values: object(nil, i), cells: slices.Clone(cells(i))})
+		v.Rows = append(v.Rows, Row{
+			Line:      origin.Line,
+			Timestamp: origin.Written,
+			Values:    object(nil, i),
+			Written:   differing(origin.Cells, batch, i),
+			cells:     slices.Clone(cells(i)),
+		})
 	}
+}
+
+// differing returns the cells that a row's values do not show as they are written.
+func differing(cells map[string]string, batch arrow.Record, row int) map[string]string {
+	found := map[string]string{}
+	for c, column := range batch.Columns() {
+		name := batch.ColumnName(c)
+		if text, ok := cells[name]; ok && !shows(column, row, text) {
+			found[name] = text
+		}
+	}
+	return found
+}
+
+// shows overlooks blanks around text, and the .0 of a whole float.
+func shows(column arrow.Array, row int, text string) bool {
+	if column.IsNull(row) {
+		return false
+	}
+	value := strings.Trim(string(celltext.Text(column)(nil, row)), " \t")
+	return value == text || value == text+".0"
 }
 
 // WriteJSON prints the view as one object.

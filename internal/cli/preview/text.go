@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"arrowfeed/internal/cli/render"
+	"arrowfeed/internal/parse/report"
 	"arrowfeed/internal/schema"
 )
 
@@ -22,14 +23,22 @@ func (v *View) WriteText(w io.Writer, width int) error {
 	v.writeSettings(p)
 	v.writeColumns(p)
 	v.writeRows(p)
-	if len(v.Notices) > 0 {
-		p.Row()
-		p.Line("Notices")
-	}
-	for _, notice := range v.Notices {
-		p.Wrap(render.Indent+"- ", notice.Text)
-	}
+	v.writeNotices(p, report.Info)
+	v.writeNotices(p, report.Warning)
 	return p.Print(w)
+}
+
+func (v *View) writeNotices(p *render.Page, level report.Level) {
+	if !slices.Contains(v.NoticeLevels, level) {
+		return
+	}
+	p.Row()
+	p.Line("Notices (%s)", level)
+	for i, notice := range v.Notices {
+		if v.NoticeLevels[i] == level {
+			p.Wrap(render.Indent+"- ", notice)
+		}
+	}
 }
 
 func (v *View) writeSettings(p *render.Page) {
@@ -98,13 +107,17 @@ func (v *View) writeRows(p *render.Page) {
 		p.Line("Rows (%d of the first %d)", len(v.Rows), v.RowsRead)
 	}
 	shown := min(len(v.Columns), mostColumns)
-	names := []string{"line", "as written"}
+	names := []string{"line"}
 	for _, c := range v.Columns[:shown] {
-		names = append(names, c.Name)
+		names = append(names, c.Name, render.AsWritten)
 	}
 	rows := [][]string{names}
 	for _, row := range v.Rows {
-		rows = append(rows, slices.Concat([]string{strconv.FormatInt(row.Line, 10), row.Written}, row.cells[:shown]))
+		cells := []string{strconv.FormatInt(row.Line, 10)}
+		for i, c := range v.Columns[:shown] {
+			cells = append(cells, row.cells[i], row.Written[c.Name])
+		}
+		rows = append(rows, cells)
 	}
 	p.Fit(rows)
 	for _, row := range v.Rows {

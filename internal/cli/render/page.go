@@ -13,6 +13,9 @@ import (
 // Indent starts the lines under a heading.
 const Indent = "  "
 
+// AsWritten heads a column that gives the text of the one before it. Fit keeps the two together.
+const AsWritten = "(as written)"
+
 // Page is text for people. Whatever is put on it is made safe for a terminal.
 type Page struct {
 	// Width is the room that Wrap and Fit have.
@@ -95,7 +98,7 @@ func (p *Page) Fit(table [][]string) {
 		}
 	}
 	widths := measure(rows, min(widestCell, p.Width/2-len(Indent)))
-	for i, panel := range p.panels(widths, filledColumns(rows[1:], len(widths))) {
+	for i, panel := range p.panels(rows[0], widths, filledColumns(rows[1:], len(widths))) {
 		if i > 0 {
 			p.Row()
 		}
@@ -114,17 +117,22 @@ func filledColumns(rows [][]string, count int) (filled []int) {
 }
 
 // panels splits columns into groups that fit the page, each led by the table's first column.
-func (p *Page) panels(widths columns, shown []int) (panels [][]int) {
+func (p *Page) panels(heading []string, widths columns, shown []int) (panels [][]int) {
+	whole := p.Width - len(Indent) - widths[0]
 	var room int
-	for _, c := range shown {
-		needed := gap + widths[c]
+	for i, c := range shown {
+		own := gap + widths[c]
+		needed := own
+		if i+1 < len(shown) && heading[shown[i+1]] == AsWritten {
+			needed += gap + widths[shown[i+1]]
+		}
 		if needed > room {
 			panels = append(panels, []int{0})
-			room = p.Width - len(Indent) - widths[0]
+			room = whole
 		}
 		last := len(panels) - 1
 		panels[last] = append(panels[last], c)
-		room -= needed
+		room -= own
 	}
 	return panels
 }

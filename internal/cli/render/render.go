@@ -35,3 +35,11 @@ func NewWriter(format string, w io.Writer, s *arrow.Schema) (Writer, error) {
 
 // Safe escapes what a terminal would act on.
 func Safe(text string) string { return safetext.Escape(text) }
+
+// Notice puts a notice's level before its text, if it has one.
+func Notice[Level ~string](level Level, text string) string {
+	if level == "" {
+		return text
+	}
+	return fmt.Sprintf("[%s] %s", level, text)
+}

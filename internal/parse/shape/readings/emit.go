@@ -7,7 +7,6 @@ import (
 
 	"arrowfeed/internal/parse/cells"
 	"arrowfeed/internal/parse/convert/infer"
-	"arrowfeed/internal/parse/shape/table"
 	"arrowfeed/internal/parse/shape/tally"
 	"arrowfeed/internal/schema"
 )
@@ -77,7 +76,10 @@ func (p *pivot) emit() (rescues []*tally.Row, err error) {
 			rescues = append(rescues, row)
 		}
 		if p.out.Origins != nil && p.KeepWritten {
-			p.out.Origins = append(p.out.Origins, table.Origin{Line: at.line, Written: p.written[id]})
+			origin := p.out.OriginOf(&p.block, i)
+			origin.Written = p.written[id]
+			origin.SetCell(p.out.Columns.Reading(timestampAt).Decision().Name, origin.Written)
+			p.out.Origins = append(p.out.Origins, origin)
 		}
 	}
 	p.emitted += len(points)

@@ -147,7 +147,10 @@ func (t *timeline) convert() (last bool, err error) {
 
 func (t *timeline) addOrigins(block *cells.Block) {
 	for row := range block.Rows {
-		origin := table.Origin{Line: block.Line(row)}
+		origin := t.OriginOf(block, row)
+		if origin.Cells != nil && t.view.valueWritten != nil {
+			origin.SetCell(t.Columns.Reading(valueAt).Decision().Name, t.view.valueWritten(row))
+		}
 		if t.KeepWritten {
 			text, _, _ := t.view.rules.Value(&block.Columns[timestampAt].Column, row)
 			origin.Written = string(text)

@@ -18,6 +18,7 @@ type unpivot struct {
 	catalog
 	// numbers read the cells of each of the file's columns, in its own spelling.
 	numbers  []*infer.Column
+	in       *cells.Block // the block that is shown
 	builders [unitAt + 1]cells.Builder
 	lines    stretched
 	issues   []cells.Issue
@@ -36,6 +37,7 @@ func (v *view) values() *unpivot {
 	v.add("text", infer.Declaration{Type: textType})
 	v.add("unit", infer.Declaration{Type: textType})
 	v.fill = u.fill
+	v.valueWritten = u.written
 	v.perVariable = true
 	return u
 }
@@ -52,6 +54,7 @@ func (u *unpivot) fill(in *cells.Block) error {
 	for i := range u.builders {
 		u.builders[i].Reset()
 	}
+	u.in = in
 	u.numbers = append(u.numbers, make([]*infer.Column, len(in.Columns)-len(u.numbers))...)
 	u.lines = stretched{in.Memory, u.lines.rows[:0]}
 	u.issues = u.issues[:0]
@@ -97,6 +100,19 @@ func (u *unpivot) fill(in *cells.Block) error {
 	u.out.Issues = u.issues
 	u.out.Memory = &u.lines
 	return nil
+}
+
+// written is the file's cell for a row of the view, unless the row has that in `text`.
+func (u *unpivot) written(row int) string {
+	if len(u.out.Columns[textAt].Raw(row)) > 0 {
+		return ""
+	}
+	position := u.value
+	if !u.long() {
+		position = u.variables[row%len(u.variables)].column
+	}
+	text, _, _ := u.rules.Value(&u.in.Columns[position].Column, int(u.lines.rows[row]))
+	return string(text)
 }
 
 func (u *unpivot) writeValue(in *cells.Block, row int, v *variable, instruments *cells.Column) {

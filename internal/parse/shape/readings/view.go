@@ -39,6 +39,8 @@ type view struct {
 	scratch      []byte
 	// fill sets the columns after the first two.
 	fill func(in *cells.Block) error
+	// valueWritten gives the file's text for the value in a row, where the view writes values afresh.
+	valueWritten func(row int) string
 	// perVariable says that a row is one variable's, so time is followed for each.
 	perVariable bool
 }

@@ -16,19 +16,14 @@ import (
 	"arrowfeed/internal/schema/rescue"
 )
 
-// Origin is where a row came from.
-type Origin struct {
-	Line int64
-	// Written is a reading's timestamp as the file has it.
-	Written string
-}
-
 // Batch is the rows of a table that are on their way out.
 type Batch struct {
 	Columns *infer.Column
 	Rescued rescue.Column
 	// Origins has an entry for each row, if it is not nil.
 	Origins []Origin
+	// CellsWanted is how many more origins are to have their Cells.
+	CellsWanted int
 
 	rules    *infer.Rules
 	schema   schema.Schema
@@ -120,7 +115,7 @@ func (t *Table) Step() error {
 		t.Rescued.Set(base+row.Position, &row.Entry)
 	}
 	for row := 0; t.Origins != nil && row < block.Rows; row++ {
-		t.Origins = append(t.Origins, Origin{Line: block.Line(row)})
+		t.Origins = append(t.Origins, t.OriginOf(block, row))
 	}
 	t.tally.Records += int64(block.Rows)
 	if !block.Last {
