@@ -12,12 +12,13 @@ func isJSON(head []byte, s settings.Parser) bool {
 }
 
 func (f *format) readJSON(stream *input.Stream, o Options) error {
-	source, err := json.NewSource(stream, o.Settings, o.tuning.Sizes)
+	source, err := json.NewSource(stream, o.Settings, o.Feed, o.tuning.Sizes)
 	if err != nil {
 		return err
 	}
 	f.name = "json"
 	f.source = source
 	f.recordsPath = source.RecordsPath()
+	f.proved.JSON = source.Proved()
 	return nil
 }

@@ -4,4 +4,6 @@ package schema
 type JSONLayout struct {
 	// RecordsPath is empty if the document's own objects are the records.
 	RecordsPath []string `json:"records_path,omitempty"`
+	// KeepsWrapper gives a wrapper's other keys a column. A feed that had columns before it had a layout goes without.
+	KeepsWrapper bool `json:"keeps_wrapper,omitempty"`
 }

@@ -26,6 +26,8 @@ type store struct {
 
 var blocks cells.Pool[block, *block]
 
+var syntax = cells.Syntax{Quote: '"', Typed: true}
+
 // Release implements cells.Memory.
 func (b *block) Release() {
 	b.stores = nil
@@ -81,7 +83,7 @@ func (b *block) export(s *Source, out *cells.Block) error {
 	if len(b.stores) < s.nodes {
 		b.stores = append(b.stores, make([]store, s.nodes-len(b.stores))...)
 	}
-	column := cells.Column{Data: data[:len(data)+cells.Pad], Stride: 2, Syntax: cells.Syntax{Quote: '"', Typed: true}}
+	column := cells.Column{Data: data[:len(data)+cells.Pad], Stride: 2, Syntax: syntax}
 	out.Columns = b.members(out.Columns, s.root, len(b.starts), column)
 	out.Rows = len(b.starts)
 	out.Issues = b.issues

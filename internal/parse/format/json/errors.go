@@ -60,7 +60,7 @@ func describeByte(data []byte, at int) string {
 
 func (s *Source) missingPath() error {
 	return &report.Error{
-		Cause: fmt.Sprintf("the document has no array of records under %s; its keys are: %s", report.Names(s.path), report.Names(s.left)),
+		Cause: fmt.Sprintf("the document has no array of records under %s; its keys are: %s", report.Names(s.path), report.Names(namesOf(s.wrapper.unkept()))),
 		Cure:  "set `records_path` to the list of keys that lead to the array, such as [data, items]",
 	}
 }

@@ -8,13 +8,13 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 	"unicode/utf8"
 
 	"arrowfeed/internal/parse/cells"
 	"arrowfeed/internal/parse/input"
 	"arrowfeed/internal/parse/report"
 	"arrowfeed/internal/parse/settings"
+	"arrowfeed/internal/schema"
 )
 
 // Source is a cells.Source for JSON.
@@ -22,6 +22,8 @@ type Source struct {
 	parser
 	outline
 	walker
+	wrapper  wrapper
+	feed     schema.Memory
 	settings settings.Parser
 	limits   settings.Limits
 	stream   *input.Stream
@@ -32,26 +34,44 @@ type Source struct {
 	opener  byte
 	started bool // the first record has shown that
 	sampled bool
+	// mostRows ends the current block.
+	mostRows int
 	// line and column are those of the window's first byte.
 	line, column int64
 }
 
 // NewSource reads JSON from a stream that is at its start.
-func NewSource(stream *input.Stream, s settings.Parser, sizes cells.Sizes) (*Source, error) {
+func NewSource(stream *input.Stream, s settings.Parser, feed schema.Memory, sizes cells.Sizes) (*Source, error) {
 	head, err := stream.Peek(cells.SampleBytes)
 	if err != nil {
 		return nil, err
 	}
-	src := &Source{settings: s, limits: s.WithDefaults(), stream: stream, sizes: sizes, line: 1, column: 1}
+	src := &Source{settings: s, feed: feed, limits: s.WithDefaults(), stream: stream, sizes: sizes, line: 1, column: 1}
 	src.maxDepth = src.limits.MaxDepth
 	src.maxColumns = src.limits.MaxColumns
-	src.outline = outlineOf(head, stream.EOF(), s.RecordsPath.Strings(), src.maxDepth)
+	src.outline = outlineOf(head, stream.EOF(), s.RecordsPath, src.maxDepth)
+	if src.lone != nil {
+		src.path = src.chooseRecords(src.lone)
+		src.wrapper.wanted = src.keepsWrapper() && s.Readings == nil
+	}
 	src.root = src.newNode("")
 	return src, nil
 }
 
 // RecordsPath is the keys that lead to the records, as set or detected.
 func (s *Source) RecordsPath() []string { return s.path }
+
+// PinnedPath is the `records_path` that gives the same rows. A path that is set would lose the wrapper's column.
+func (s *Source) PinnedPath() settings.Literals {
+	if s.lone == nil || s.wrapper.column != nil {
+		return s.settings.RecordsPath
+	}
+	path := settings.Literals{}
+	for _, key := range s.path {
+		path = append(path, settings.Literal(key))
+	}
+	return path
+}
 
 // Read implements cells.Source.
 func (s *Source) Read(out *cells.Block) (err error) {
@@ -65,6 +85,8 @@ func (s *Source) Read(out *cells.Block) (err error) {
 		return err
 	}
 	b.reset(s)
+	s.mostRows = s.wrapper.mostRows(s.inSample)
+	inFirstDocument := s.documents <= 1
 	at, err := s.fill(b, cells.Pad+size)
 	if err != nil {
 		return err
@@ -79,7 +101,11 @@ func (s *Source) Read(out *cells.Block) (err error) {
 	if out.Last && s.path != nil && !s.found && s.documents > 0 {
 		return s.missingPath()
 	}
-	return b.export(s, out)
+	if err := b.export(s, out); err != nil {
+		return err
+	}
+	s.wrapper.addColumn(out, inFirstDocument)
+	return nil
 }
 
 // fill reads the records that start before a position, and returns where it stopped.
@@ -143,7 +169,7 @@ func (s *Source) steps(b *block, from, target int) (at, wrong int) {
 }
 
 func (s *Source) hasEnoughCells(b *block) bool {
-	return len(b.starts)*s.nodes > cells.MaxCells || s.padded > cells.MaxCells
+	return len(b.starts)*s.nodes > cells.MaxCells || s.padded > cells.MaxCells || len(b.starts) >= s.mostRows
 }
 
 // endsAt reports whether the file ends at a position, with nothing left open.
@@ -175,13 +201,7 @@ func (s *Source) rescueLine(b *block, at, wrong int) int {
 
 // Notices implements cells.Source.
 func (s *Source) Notices() (notices []report.Notice) {
-	if len(s.left) > 0 || s.path != nil && s.settings.RecordsPath == nil {
-		notice := report.Infof("the records are those under %s (set `records_path` to choose others)", report.Excerpt(strings.Join(s.path, ".")))
-		if len(s.left) > 0 {
-			notice.Text += "; these keys beside them were left out: " + report.Names(s.left)
-		}
-		notices = append(notices, notice)
-	}
+	notices = s.pathNotices()
 	if s.maps != nil {
 		notices = append(notices, report.Infof("objects whose keys keep changing were kept as JSON text, in %s", report.Names(slices.Compact(slices.Clone(s.maps)))))
 	}

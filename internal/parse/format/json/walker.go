@@ -14,7 +14,6 @@ type walker struct {
 	opening   bool
 	found     bool
 	documents int
-	left      []string // keys beside the path
 }
 
 func (w *walker) atTop() bool { return w.entered == 0 && !w.inArray }
@@ -32,11 +31,11 @@ func (s *Source) step(b *block, at int) int {
 	case s.entered > 0:
 		return s.stepInObject(b, at)
 	case s.path != nil && s.data[at] == '{':
-		s.documents++
+		s.startDocument()
 		s.enter()
 		return at
 	case s.path != nil:
-		s.documents++
+		s.startDocument()
 		return s.whole(b, s.skip(at, 0))
 	case s.unwrap && s.data[at] == '[':
 		s.inArray = true
@@ -104,18 +103,34 @@ func (s *Source) stepInObject(b *block, at int) int {
 		s.enter()
 		return at
 	}
-	if at = s.whole(b, s.skip(at, s.entered)); at >= 0 {
-		s.opening = false
-		s.leaveOut(name)
+	end := s.whole(b, s.skip(at, s.entered))
+	if end < 0 {
+		return end
 	}
-	return at
+	s.opening = false
+	// Many programs write an empty list as null.
+	if onPath && last && s.lone != nil && s.data[at] == 'n' {
+		s.found = true
+	} else {
+		s.setAside(name, s.data[at:end])
+	}
+	return end
 }
 
-// leaveOut notes a key beside the path, in the innermost open object.
-func (s *Source) leaveOut(key string) {
-	const mostListed = 100
+// setAside takes a key beside the path, in the innermost open object.
+func (s *Source) setAside(key string, value []byte) {
 	name := strings.Join(append(slices.Clone(s.path[:s.entered-1]), key), ".")
-	if len(s.left) < mostListed && !slices.Contains(s.left, name) {
-		s.left = append(s.left, name)
+	if s.found || s.documents > 1 || !s.wrapper.keep(name, value) {
+		s.wrapper.leaveOut(name, value)
+		return
+	}
+	s.mostRows = s.wrapper.mostRows(s.inSample)
+}
+
+// startDocument ends the block after the first document, since the wrapper's column is true of its rows alone.
+func (s *Source) startDocument() {
+	s.documents++
+	if s.documents == 2 && s.wrapper.kept != nil {
+		s.mostRows = 0
 	}
 }
