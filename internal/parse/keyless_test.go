@@ -17,6 +17,7 @@ func TestEmptyObjects(t *testing.T) {
 		{name: "among other values", file: lines(empty, `{"t":"x"}`), columns: "t string", rows: list("{}", "x")},
 		{name: "beside keys", file: lines(empty, full), columns: "t struct<a: int64>", rows: list(`{"a":null}`, `{"a":1}`)},
 		{name: "after the sample", sample: 1, file: lines(first, empty), columns: "k int64, t string", rows: list("0|∅", "∅|{}")},
+		{name: "keys after the sample", sample: 1, file: lines(empty, empty, full), columns: "t struct<a: int64>", rows: list(`{"a":null}`, `{"a":null}`, `{"a":1}`)},
 		{name: "text after the sample", sample: 1, file: lines(empty, `{"t":"x"}`, full), columns: "t string", rows: list("{}", "x", `{"a":1}`)},
 		{name: "a late key that starts as null", sample: 1, file: lines(first, `{"t":{"a":null}}`, full),
 			columns: "k int64, t struct<a: int64>", rows: list("0|∅", `∅|{"a":null}`, `∅|{"a":1}`)},
@@ -24,8 +25,8 @@ func TestEmptyObjects(t *testing.T) {
 	checkFeeds(t, []feedExample{
 		{example{name: "keys after the sample", sample: 1, columns: "t struct<a: int64>", rows: list(`{"a":null}`, "∅", `{"a":null}`, `{"a":1}`)},
 			list(lines(empty, `{"t":null}`, empty, full))},
-		{example{name: "keys in a later file", sample: 1, columns: "t struct<a: int64>", rows: list("…", "…", `{"a":1}`)}, list(lines(empty, empty), full)},
-		{example{name: "keys in a later file's list", columns: "k int64, l list<struct<a: int64>>", rows: list("1|…", `2|[{"a":1}]`)}, list(`{"k":1,"l":[{}]}`, `{"k":2,"l":[{"a":1}]}`)},
+		{example{name: "keys in a later file", sample: 1, columns: "t struct<a: int64>", rows: list(`{"a":null}`, `{"a":null}`, `{"a":1}`)}, list(lines(empty, empty), full)},
+		{example{name: "keys in a later file's list", columns: "k int64, l list<struct<a: int64>>", rows: list(`1|[{"a":null}]`, `2|[{"a":1}]`)}, list(`{"k":1,"l":[{}]}`, `{"k":2,"l":[{"a":1}]}`)},
 		{example{name: "keys in an earlier file", sample: 1, columns: "t struct<a: int64>", rows: list(`{"a":1}`, `{"a":null}`, `{"a":1}`)}, list(full, lines(empty, full))},
 		{example{name: "stored text stays text", sample: 1, columns: "t string", rows: list("{}", "x", `{"a":1}`)}, list(lines(empty, `{"t":"x"}`), full)},
 	})

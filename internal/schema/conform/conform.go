@@ -94,7 +94,8 @@ func convert(a arrow.Array, to schema.Field) (arrow.ArrayData, []rescue.Misfit, 
 	case !to.Type.IsNested():
 		return convertValues(a, to)
 	case a.DataType().ID() != target.ID():
-		return nulls(to, a.Len()), allMisfit(a, to.Name, "does not fit "+to.Type.String()), nil
+		data, misfits := convertKind(a, to)
+		return data, misfits, nil
 	}
 	inside := convertMembers
 	if to.Type.Kind == schema.List {
