@@ -20,7 +20,7 @@ type replayCommand struct {
 	Pattern string `arg:"" optional:"" help:"Keys or s3:// addresses, with * and ** as wildcards."`
 	Feed    string `placeholder:"NAME" help:"Only the objects of one feed."`
 	Failed  bool   `help:"Only the objects with a dead letter that has not been put right."`
-	Force   bool   `help:"Also the objects that have been replayed with today's settings."`
+	Force   bool   `help:"Also the objects that have been replayed with today's settings. With one key in full: load it even if it was refused as an overwrite."`
 	Dismiss bool   `help:"With --failed: delete the dead letters, and load nothing."`
 	DryRun  bool   `help:"Say what would be done, and do nothing."`
 }

@@ -123,6 +123,7 @@ type Feed struct {
 	Timezone    string              `yaml:"timezone"`
 	Instrument  settings.Instrument `yaml:"instrument"`
 	OnOverwrite string              `yaml:"on_overwrite"`
+	OnNewColumn string              `yaml:"on_new_column"`
 
 	// Settings is the feed's parser, with the feed's timezone and instrument in it.
 	Settings settings.Parser `yaml:"-"`
@@ -132,6 +133,16 @@ type Feed struct {
 
 // KeepsVersions reports whether each version of an object is new data, not a correction.
 func (f Feed) KeepsVersions() bool { return f.OnOverwrite == "keep" }
+
+// The values of on_new_column.
+const (
+	AddNewColumns    = "add"
+	RescueNewColumns = "rescue"
+	FailNewColumns   = "fail"
+)
+
+// NewColumns is OnNewColumn, or its default.
+func (f Feed) NewColumns() string { return cmp.Or(f.OnNewColumn, AddNewColumns) }
 
 func (f Feed) takes(bucket, key string) bool {
 	if f.Bucket != "" && f.Bucket != bucket {

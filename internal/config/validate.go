@@ -130,6 +130,7 @@ func (v *validator) feed(c *Config, i int) {
 	v.glob(path+".match", feed.Match)
 	v.Require(feed.Bucket == "" || c.S3.Allow(feed.Bucket) == nil, path+".bucket", "%q is not in s3.buckets", feed.Bucket)
 	v.UnsetOrOneOf(path+".on_overwrite", feed.OnOverwrite, "replace", "keep")
+	v.UnsetOrOneOf(path+".on_new_column", feed.OnNewColumn, AddNewColumns, RescueNewColumns, FailNewColumns)
 
 	parser, defined := c.Parsers[feed.Parser]
 	v.Require(defined || feed.Parser == "", path+".parser", "there is no parser %q; define it under parsers", feed.Parser)

@@ -73,11 +73,12 @@ func (h *History) Version(ctx context.Context, number int) (SchemaVersion, error
 	return version, err
 }
 
-// Merge makes the feed's schema take a file's, and returns the result.
-func (h *History) Merge(ctx context.Context, file Shown, source string) (SchemaVersion, error) {
-	version, err := h.change(ctx, source, func(current SchemaVersion) (SchemaVersion, bool, error) {
-		return current.Learn(file, time.Now())
-	})
+// Proposal makes the next version from the current one. It is asked again if another worker writes first.
+type Proposal func(current SchemaVersion) (next SchemaVersion, changed bool, err error)
+
+// Merge stores what a file makes of the feed's schema, and returns the result.
+func (h *History) Merge(ctx context.Context, source string, propose Proposal) (SchemaVersion, error) {
+	version, err := h.change(ctx, source, propose)
 	if errors.Is(err, jet.ErrTooLarge) {
 		err = &SchemaError{"the feed's schema would not fit one message; raise max_payload on the NATS server"}
 	}
@@ -89,7 +90,7 @@ func (h *History) Reset(ctx context.Context) (SchemaVersion, error) {
 	return h.change(ctx, "", SchemaVersion.reset)
 }
 
-func (h *History) change(ctx context.Context, source string, propose func(SchemaVersion) (SchemaVersion, bool, error)) (SchemaVersion, error) {
+func (h *History) change(ctx context.Context, source string, propose Proposal) (SchemaVersion, error) {
 	for {
 		current, err := h.Current(ctx, time.Now())
 		if err != nil {

@@ -40,6 +40,8 @@ type Load struct {
 	Size       int64     `json:"size"`
 	Started    time.Time `json:"started"`
 	Replayed   bool      `json:"replayed,omitempty"`
+	// Forced says that an operator has vouched for the content, however little it is like what it replaces.
+	Forced bool `json:"forced,omitempty"`
 
 	// Settings is a digest of the parser's settings and version.
 	Settings string `json:"settings"`
@@ -102,6 +104,8 @@ type Ending struct {
 	// OneMessage says that the end message holds all the rows.
 	OneMessage bool   `json:"one_message,omitempty"`
 	SchemaID   string `json:"schema_id,omitempty"`
+	// Outline is that of the last file with rows, up to this one. It is nil if the worker that recorded the end did not know it.
+	Outline *Outline `json:"outline,omitempty"`
 	// EndRevision orders endings for cursors. It is the revision that first recorded this one.
 	EndRevision uint64 `json:"end_revision,omitempty"`
 }
@@ -113,6 +117,9 @@ func (l Load) LastOK() Predecessor {
 	}
 	return l.Follows
 }
+
+// File identifies the object and its content, and so is the same for every load of them.
+func (l Load) File() string { return Digest(l.Source(), l.ETag) }
 
 // Owner is the latest attempt.
 func (l Load) Owner() Attempt {

@@ -23,6 +23,8 @@ type SchemaVersion struct {
 	Time   time.Time `json:"time"`
 	// ResetAt is the number of the latest reset, or 0.
 	ResetAt int `json:"reset_at,omitempty"`
+	// FirstFile is the Load.File that set the first columns.
+	FirstFile string `json:"first_file,omitempty"`
 
 	Layout schema.Layout `json:"layout,omitzero"`
 	// LayoutTimes says when the layout last changed, earliest first.
@@ -72,6 +74,8 @@ func (v SchemaVersion) Take(file schema.Schema) (next SchemaVersion, changed boo
 
 // Shown is what a file has shown of itself.
 type Shown struct {
+	// File is its Load.File.
+	File    string
 	Columns schema.Schema
 	Layout  schema.Layout
 }
@@ -79,6 +83,9 @@ type Shown struct {
 // Learn is Take for a file's columns and its layout. The layout makes no line in Changes.
 func (v SchemaVersion) Learn(file Shown, now time.Time) (next SchemaVersion, changed bool, err error) {
 	next, changed, err = v.Take(file.Columns)
+	if len(v.Columns) == 0 {
+		next.FirstFile = file.File
+	}
 	layout := v.Layout.With(file.Layout)
 	if err != nil || layout.Equal(v.Layout) {
 		return next, changed, err

@@ -14,6 +14,7 @@ import (
 	"arrowfeed/internal/jet"
 	"arrowfeed/internal/ledger"
 	"arrowfeed/internal/object"
+	"arrowfeed/internal/parse"
 	"arrowfeed/internal/sink"
 )
 
@@ -27,8 +28,12 @@ type attempt struct {
 	threads int
 	load    ledger.Load
 
-	body *object.Reader
-	rows *rows
+	// followed is the load that this one would replace, unless the feed keeps versions.
+	followed ledger.Load
+
+	body    *object.Reader
+	rows    *rows
+	outline parse.Outline
 	// memory is the feed's schema as the claim pinned it.
 	memory ledger.SchemaVersion
 	// known is a schema of the feed that has taken all that the file has shown so far.
@@ -117,7 +122,7 @@ func (a *attempt) claim(ctx context.Context, alone bool, tail sink.Tail, write f
 	if err != nil {
 		return a.leave(ctx, err)
 	}
-	return a.record(ctx, a.load, end, false)
+	return a.record(ctx, a.load, end, findings{outline: a.outlineToRecord()})
 }
 
 // note changes this attempt's record, while it is the latest. It is only a

@@ -201,6 +201,7 @@ func (s situation) whenEnded() action {
 		return action{step: doNothing, missed: s.missedContent()}
 	}
 	next := ledger.Load{Follows: earlier.LastOK(), Replayed: replay || same && earlier.Replayed}
+	next.Forced = same && (replay && s.named.Replay.Force || earlier.Forced && earlier.Unread)
 	return action{step: doStart, load: next, missed: s.missedContent()}
 }
 

@@ -87,6 +87,8 @@ func denied(s *situation)      { s.refusal = object.ErrRefused }
 func gone(s *situation)        { s.refusal = object.ErrNotFound }
 func unread(s *situation)      { s.last.Unread = true }
 func replayed(s *situation)    { s.last.Replayed = true }
+func forcing(s *situation)     { s.named.Replay.Force = true }
+func forced(s *situation)      { s.last.Forced = true }
 func young(s *situation)       { s.last.Started = now }
 func newSettings(s *situation) { s.settings = "tomorrow" }
 func progressed(s *situation)  { s.tail.Sequence = 7 }
@@ -127,6 +129,10 @@ func TestDecide(t *testing.T) {
 		{"a replay loads the same content", []fact{loaded("a", ""), replayAfter(1)}, action{step: doStart, load: ledger.Load{Follows: first, Replayed: true}}},
 		{"a replay is done once", []fact{loaded("a", ""), replayAfter(0)}, nothing},
 		{"an unread replay stays a replay", []fact{failed("a"), unread, replayed}, action{step: doStart, load: ledger.Load{Replayed: true}}},
+		{"a replay can force content", []fact{failed("a"), replayAfter(1), forcing}, action{step: doStart, load: ledger.Load{Replayed: true, Forced: true}}},
+		{"but not content that has come since", []fact{failed("b"), replayAfter(1), forcing}, action{step: doStart, load: ledger.Load{Replayed: true}}},
+		{"an unread load stays forced", []fact{failed("a"), unread, forced}, action{step: doStart, load: ledger.Load{Forced: true}}},
+		{"new content after a forced load is not", []fact{failed("b"), unread, forced}, startNew},
 		{"new content after a replay is none", []fact{loaded("b", ""), replayed}, startNext},
 		{"a replay finishes a running load first", []fact{running("a"), replayAfter(1)}, action{step: doResume, load: ledger.Load{Deaths: 1}, again: true}},
 

@@ -16,7 +16,7 @@ func (j *job) abort(ctx context.Context, load ledger.Load, tail sink.Tail, reaso
 	for {
 		end, err := j.chain(load, newID(), tail).End(ctx, nil, wire.EndFailed, wire.Report{Reason: reason})
 		if err == nil {
-			return j.record(ctx, load, end, unread)
+			return j.record(ctx, load, end, findings{unread: unread})
 		}
 		if !errors.Is(err, jet.ErrConflict) {
 			return err
@@ -42,16 +42,22 @@ func outcomeOf(end wire.Envelope) Outcome {
 	return DeadLettered
 }
 
-func endingOf(end sink.Tail, unread bool, now time.Time) ledger.Ending {
+// findings is what the worker that ends a load knows beyond its end message.
+type findings struct {
+	unread  bool
+	outline *ledger.Outline
+}
+
+func endingOf(end sink.Tail, found findings, now time.Time) ledger.Ending {
 	superseded := outcomeOf(end.Envelope) == Duplicate
 	return ledger.Ending{
-		Finished: now.UTC(), Report: end.Report, Unread: unread || superseded,
+		Finished: now.UTC(), Report: end.Report, Unread: found.unread || superseded, Outline: found.outline,
 		EndSequence: end.Sequence, OneMessage: end.FirstRow == 0, SchemaID: end.Schema,
 	}
 }
 
 // record does what follows a load's end message: the dead letter, then the ledger.
-func (j *job) record(ctx context.Context, load ledger.Load, end sink.Tail, unread bool) error {
+func (j *job) record(ctx context.Context, load ledger.Load, end sink.Tail, found findings) error {
 	outcome := outcomeOf(end.Envelope)
 	if outcome == DeadLettered {
 		if err := j.reportFailed(ctx, load, end.Report.Reason); err != nil {
@@ -64,7 +70,7 @@ func (j *job) record(ctx context.Context, load ledger.Load, end sink.Tail, unrea
 			return false
 		}
 		l.State = end.End
-		l.Ending = endingOf(end, unread, time.Now())
+		l.Ending = endingOf(end, found, time.Now())
 		return true
 	})
 	if errors.Is(err, jet.ErrConflict) { // another worker has recorded it

@@ -42,23 +42,17 @@ func (a *attempt) planGrowth(ctx context.Context, plan *ledger.Plan) error {
 }
 
 // continued returns the loads that hold the file's published rows, latest first.
-func (a *attempt) continued(ctx context.Context) ([]ledger.Load, error) {
-	var loads []ledger.Load
-	follows := a.load.Follows
-	for {
-		load, err := a.ledger.Earlier(ctx, a.object, follows.Generation)
-		if err != nil {
-			return nil, err
-		}
-		if load.Generation == 0 {
-			return nil, errDiffers
-		}
+func (a *attempt) continued(ctx context.Context) (loads []ledger.Load, err error) {
+	for load := a.followed; load.Generation > 0; {
 		loads = append(loads, load)
 		if !load.Continues {
 			return loads, nil
 		}
-		follows = load.Follows
+		if load, err = a.ledger.Earlier(ctx, a.object, load.Follows.Generation); err != nil {
+			return nil, err
+		}
 	}
+	return nil, errDiffers
 }
 
 func (a *attempt) matchPublished(ctx context.Context) error {

@@ -116,7 +116,7 @@ func (j *job) act(ctx context.Context, s situation, decided action) error {
 	case doGiveUp:
 		return j.reportRefused(ctx, decided.reason)
 	case doRecord:
-		return j.record(ctx, s.last, s.tail, false)
+		return j.record(ctx, s.last, s.tail, findings{})
 	case doAbort:
 		return j.abort(ctx, decided.load, s.tail, decided.reason, decided.unread)
 	case doResume:

@@ -52,7 +52,11 @@ type feed struct {
 // Fingerprint identifies what shapes a feed's rows, apart from its schema.
 func Fingerprint(f config.Feed) string {
 	settings, _ := json.Marshal(f.Settings) // validated settings always encode
-	return ledger.Digest(string(settings), strconv.Itoa(parse.Version), strconv.FormatBool(f.SchemaPerFile))
+	parts := []string{string(settings), strconv.Itoa(parse.Version), strconv.FormatBool(f.SchemaPerFile)}
+	if f.NewColumns() != config.AddNewColumns { // the default leaves the digests of stored loads as they are
+		parts = append(parts, f.NewColumns())
+	}
+	return ledger.Digest(parts...)
 }
 
 // New prepares a Loader for streams that exist.

@@ -2,15 +2,12 @@ package load
 
 import (
 	"context"
-	"errors"
 	"io"
-	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
 
 	"arrowfeed/internal/ledger"
 	"arrowfeed/internal/parse"
-	"arrowfeed/internal/schema"
 )
 
 // prepare opens the file under the load's plan, and settles the plan first if it has to change.
@@ -23,6 +20,9 @@ func (a *attempt) prepare(ctx context.Context) (err error) {
 		return err
 	}
 	if err := a.open(ctx); err != nil {
+		return err
+	}
+	if err := a.refuseJunk(ctx); err != nil {
 		return err
 	}
 	plan := a.load.Plan
@@ -61,6 +61,7 @@ func (a *attempt) open(ctx context.Context) (err error) {
 	})
 	if err == nil {
 		a.rows = &rows{parser: parser}
+		a.outline = parser.Outline()
 	}
 	return err
 }
@@ -71,78 +72,7 @@ func (a *attempt) reopen(ctx context.Context) error {
 	if err := a.open(ctx); err != nil {
 		return err
 	}
-	return a.adopt()
-}
-
-func (a *attempt) chooseSchema(ctx context.Context, plan *ledger.Plan) (err error) {
-	if a.feed.SchemaPerFile {
-		return nil
-	}
-	a.known = a.memory
-	if plan.SchemaVersion != a.memory.Number {
-		if a.known, err = a.feed.history.Version(ctx, plan.SchemaVersion); err != nil {
-			return err
-		}
-	}
-	if sample := a.rows.parser.Schema(); !plan.Settled && !a.knows(sample) {
-		err = a.extendFeed(ctx, sample)
-		plan.SchemaVersion = a.known.Number
-		return err
-	}
-	return a.adopt()
-}
-
-// extendFeed reads the first batch before it changes the feed's schema, so that a file that fails at once leaves no trace there.
-func (a *attempt) extendFeed(ctx context.Context, sample schema.Schema) error {
-	current, err := a.feed.history.Current(ctx, time.Now())
-	if err != nil {
-		return err
-	}
-	trial, _, err := current.Take(sample)
-	if err != nil {
-		return err
-	}
-	if err := a.rows.parser.Adopt(trial.Columns); err != nil {
-		return err
-	}
-	if _, err := a.rows.take(1); err != nil && !errors.Is(err, io.EOF) {
-		return err
-	}
-	if a.known, err = a.feed.history.Merge(ctx, ledger.Shown{Columns: sample, Layout: a.rows.parser.Layout()}, a.object.Source()); err != nil {
-		return err
-	}
-	if a.known.Columns.Equal(trial.Columns) && a.rows.rewind() {
-		return nil
-	}
-	return a.reopen(ctx) // another file has changed the schema meanwhile
-}
-
-func (a *attempt) knows(file schema.Schema) bool {
-	_, changed, err := a.known.Take(file)
-	return err == nil && !changed
-}
-
-func (a *attempt) adopt() error {
-	if a.feed.SchemaPerFile {
-		return nil
-	}
-	return a.rows.parser.Adopt(a.known.Columns)
-}
-
-// shareSchema brings the feed's history up to what the file has shown.
-func (a *attempt) shareSchema(ctx context.Context) error {
-	if a.feed.SchemaPerFile {
-		return nil
-	}
-	file := ledger.Shown{Columns: a.rows.parser.Schema(), Layout: a.rows.parser.Layout()}
-	if _, changed, err := a.known.Learn(file, time.Now()); err == nil && !changed {
-		return nil
-	}
-	merged, err := a.feed.history.Merge(ctx, file, a.object.Source())
-	if err == nil {
-		a.known = merged
-	}
-	return err
+	return a.adopt(a.known)
 }
 
 type counted struct {

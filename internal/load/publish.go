@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/apache/arrow/go/v17/arrow"
+	"github.com/apache/arrow/go/v17/arrow/array"
 
 	"arrowfeed/feed/wire"
 	"arrowfeed/internal/ledger"
@@ -67,10 +68,12 @@ func (a *attempt) pump(ctx context.Context, chain *sink.Chain, stored int64) (si
 	var published *arrow.Schema
 	for {
 		batch, err := a.rows.rest()
-		last := errors.Is(err, io.EOF) || err == nil && a.rows.parser.Done()
-		if err != nil && !last {
+		if errors.Is(err, io.EOF) {
+			batch = a.emptyBatch()
+		} else if err != nil {
 			return sink.Tail{}, err
 		}
+		last := a.rows.parser.Done()
 		// Evidence can change without the Arrow schema, so the end is checked too.
 		if last || batch.Schema() != published {
 			if err := a.shareSchema(ctx); err != nil {
@@ -85,4 +88,13 @@ func (a *attempt) pump(ctx context.Context, chain *sink.Chain, stored int64) (si
 			return sink.Tail{}, err
 		}
 	}
+}
+
+// emptyBatch has the columns for an end message that carries no rows. A file that had none adds nothing to its feed's.
+func (a *attempt) emptyBatch() arrow.Record {
+	columns := a.rows.columns()
+	if a.rows.taken == 0 && !a.feed.SchemaPerFile {
+		columns = a.known.Columns
+	}
+	return array.NewRecord(columns.Arrow(), nil, 0)
 }

@@ -6,18 +6,19 @@ import (
 	"math"
 
 	"github.com/apache/arrow/go/v17/arrow"
-	"github.com/apache/arrow/go/v17/arrow/array"
 
 	"arrowfeed/internal/parse"
 	"arrowfeed/internal/parse/report"
 	"arrowfeed/internal/schema"
+	"arrowfeed/internal/schema/conform"
 )
 
 // rows hands out a file's rows in runs of any length, whatever the parser's batches are.
 type rows struct {
-	parser *parse.Reader
-	batch  arrow.Record
-	used   int64 // of batch
+	parser   *parse.Reader
+	contract contract
+	batch    arrow.Record
+	used     int64 // of batch
 	// taken counts all rows handed out, and rescued those with something in _rescued.
 	taken, rescued int64
 }
@@ -25,7 +26,7 @@ type rows struct {
 // take returns from one to most rows, valid until the next call, or io.EOF.
 func (r *rows) take(most int64) (arrow.Record, error) {
 	for r.batch == nil || r.used == r.batch.NumRows() {
-		batch, err := r.parser.Next()
+		batch, err := r.next()
 		r.used = 0
 		if err != nil {
 			r.batch = nil
@@ -45,18 +46,26 @@ func (r *rows) take(most int64) (arrow.Record, error) {
 	return run, nil
 }
 
-// rest returns what is left of the parser's batch. With io.EOF comes a batch of no rows that has the file's schema.
-func (r *rows) rest() (arrow.Record, error) {
-	run, err := r.take(math.MaxInt64)
-	if errors.Is(err, io.EOF) {
-		run = array.NewRecord(r.columns().Arrow(), nil, 0)
+// next returns the parser's next batch, with the columns that the contract leaves out moved to _rescued.
+func (r *rows) next() (arrow.Record, error) {
+	batch, err := r.parser.Next()
+	if err != nil || r.contract.takesAll() {
+		return batch, err
 	}
-	return run, err
+	admitted, err := r.contract.admit(r.parser.Schema())
+	if err != nil {
+		return nil, err
+	}
+	return conform.Record(batch, admitted)
 }
+
+// rest returns what is left of the parser's batch.
+func (r *rows) rest() (arrow.Record, error) { return r.take(math.MaxInt64) }
 
 // columns describes the rows, with text for every type that nothing has proved.
 func (r *rows) columns() schema.Schema {
-	columns, _, _ := schema.Merge(nil, r.parser.Schema()) // nothing conflicts with an empty schema
+	kept, _ := r.contract.split(r.parser.Schema())
+	columns, _, _ := schema.Merge(nil, kept) // nothing conflicts with an empty schema
 	return columns
 }
 

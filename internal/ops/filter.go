@@ -24,12 +24,18 @@ func (f Filter) selects(feed, bucket, key string) bool {
 	return agrees(f.feed, feed) && f.matches(bucket, key)
 }
 
-// matches also takes the pattern as it is written, so that a key or a source can be pasted from a listing.
 func (f Filter) matches(bucket, key string) bool {
-	name := key
+	return f.pattern == "" || f.names(bucket, key) || doublestar.MatchUnvalidated(f.pattern, f.nameOf(bucket, key))
+}
+
+// names takes the pattern as it is written, so that a key or a source can be pasted from a listing.
+func (f Filter) names(bucket, key string) bool {
+	return f.pattern == f.nameOf(bucket, key) || f.pattern == wire.Source(bucket, key)
+}
+
+func (f Filter) nameOf(bucket, key string) string {
 	if strings.HasPrefix(f.pattern, "s3://") {
-		name = "s3://" + bucket + "/" + key
+		return "s3://" + bucket + "/" + key
 	}
-	literal := f.pattern == name || f.pattern == wire.Source(bucket, key)
-	return f.pattern == "" || literal || doublestar.MatchUnvalidated(f.pattern, name)
+	return key
 }

@@ -19,6 +19,7 @@ type ReplayRequest struct {
 	// OnlyFailed leaves out objects that have no open dead letter.
 	OnlyFailed bool
 	// Force takes in objects that have already been replayed with today's settings.
+	// An object that the filter names outright is also loaded if it was refused as junk.
 	Force  bool
 	DryRun bool
 	// Fingerprint gives the digest of its settings that a worker would record for a load of a feed.
@@ -75,7 +76,7 @@ func (d Deployment) replay(ctx context.Context, stored records, t target, reques
 	if !result.Queued || request.DryRun {
 		return result, nil
 	}
-	t.Replay = &event.Replay{After: loads.Last().Generation}
+	t.Replay = &event.Replay{After: loads.Last().Generation, Force: request.Force && request.names(t.Bucket, t.Key)}
 	var err error
 	if result.Queued, err = d.enqueue(ctx, feed.Name, t.Object); !result.Queued {
 		result.Skipped = "it is queued already"

@@ -35,6 +35,8 @@ type Object struct {
 // Replay is carried out only while the object's last generation is After, so never twice.
 type Replay struct {
 	After int `json:"after"`
+	// Force lets content that was refused as junk replace the key's rows.
+	Force bool `json:"force,omitempty"`
 }
 
 // notification has the fields of every known form.
