@@ -46,6 +46,7 @@ feeds:
   - {name: decided, match: decided/*}
   - {name: undecided, match: undecided/*}
   - {name: text, match: text/*}
+  - {name: open, match: open/*}
   - {name: retyped, match: retyped/*}
   - {name: years, match: years/*}
   - {name: commas, match: commas/*}
@@ -60,7 +61,7 @@ feeds:
   - {name: unfinished, match: unfinished/*, parser: unfinished}
 `
 
-var releaseFeeds = strings.Fields("orders decided undecided text retyped years commas zoned nested wrapped rescued kept declared points places unfinished")
+var releaseFeeds = strings.Fields("orders decided undecided text open retyped years commas zoned nested wrapped rescued kept declared points places unfinished")
 
 type upload struct{ key, content string }
 
@@ -77,6 +78,11 @@ var (
 		{"undecided/1.csv", "k,empty,day,amount\n1,,01/02/2026,\"1,200\"\n2,,03/04/2026,\"3,450\"\n"},
 
 		{"text/1.csv", "version,code,paid,share,answer,mixed\n1.10,0075,$5.00,5%,yes,1\n2.0.1,0100,$6.50,12.5%,no,many\n"},
+		// The release left all these columns open to a type, whatever they held.
+		{"open/1.csv", "k,version,dashed,day,corrected,later\n1,1.10,1,01/02/2026,1.10,\n2,2.0.1,-,03/04/2026,2.0.1,\n3,1.2,3,05/06/2026,1.2,\n"},
+		{"open/2.csv", "k,version,dashed,day,corrected,later\n4,,,,,7\n5,,,,,7a\n6,,,,,8\n"},
+		{"open/3.json", `{"k":7,"at":{"empty":null,"day":"01/02/2026","days":["01/02/2026","03/04/2026","03/04/2026 or so"]}}` + "\n"},
+		{"open/1.csv", "k,version,dashed,day,corrected,later\n1,1.10,1,01/02/2026,,\n2,2.0.1,-,03/04/2026,,\n3,1.2,3,05/06/2026,,\n"},
 		// Here a later file makes numbers of a column that was text.
 		{"retyped/1.csv", "version,code,mixed\n1.10,0075,1\n2.0.1,0100,many\n"},
 		{"retyped/2.csv", "version,code,mixed\n1.20,12,2\n"},

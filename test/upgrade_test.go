@@ -8,6 +8,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/nats-io/nats.go/jetstream"
+
+	"arrowfeed/internal/ledger"
 	"arrowfeed/internal/parse"
 	"arrowfeed/internal/testbed"
 )
@@ -20,15 +23,20 @@ func TestUpgradeFromTheFirstRelease(t *testing.T) {
 		recordReleaseStore(t, *recordWith)
 	}
 	for name, check := range map[string]func(*testing.T, *testbed.Bed){
-		"rows read as the release read them":      storedRowsAreTheSame,
-		"repeated events load nothing":            repeatedEventsLoadNothing,
-		"a file grows and the cursor goes on":     cursorGoesOn,
-		"the unfinished load completes":           unfinishedLoadCompletes,
-		"the unfinished load starts again":        unfinishedLoadStartsAgain,
-		"the dead letter is listed and replays":   deadLetterReplays,
-		"a new file joins the schema history":     newFileJoinsTheHistory,
-		"new files use the spellings once proved": provedSpellingsStillApply,
-		"a column of text stays text":             textStaysText,
+		"rows read as the release read them":       storedRowsAreTheSame,
+		"repeated events load nothing":             repeatedEventsLoadNothing,
+		"a file grows and the cursor goes on":      cursorGoesOn,
+		"the unfinished load completes":            unfinishedLoadCompletes,
+		"the unfinished load starts again":         unfinishedLoadStartsAgain,
+		"the dead letter is listed and replays":    deadLetterReplays,
+		"a new file joins the schema history":      newFileJoinsTheHistory,
+		"new files use the spellings once proved":  provedSpellingsStillApply,
+		"a column of text stays text":              textStaysText,
+		"undecided columns are still decided":      undecidedColumnsAreDecided,
+		"stored text limits an open column":        storedTextLimitsOpenColumns,
+		"expired text limits nothing":              expiredTextLimitsNothing,
+		"a load that ended unrecorded is surveyed": unrecordedLoadIsSurveyed,
+		"junk replaces none of its loads":          junkReplacesNoStoredLoad,
 	} {
 		t.Run(name, func(t *testing.T) { check(t, openReleaseStore(t)) })
 	}
@@ -142,4 +150,69 @@ func textStaysText(t *testing.T, b *testbed.Bed) {
 	b.Load("text/2.csv", "version,paid\n3.1.4,$8.00\n")
 	testbed.Equal(t, "versions", column(t, b, "version", "--feed", "text"), `"1.10" "2.0.1" "3.1.4"`)
 	testbed.Equal(t, "payments", column(t, b, "paid", "--feed", "text"), `"$5.00" "$6.50" "$8.00"`)
+}
+
+func undecidedColumnsAreDecided(t *testing.T, b *testbed.Bed) {
+	b.Worker()
+	b.Load("undecided/2.csv", "k,empty,day,amount\n3,7,25/02/2026,\"1,200,300\"\n")
+	testbed.Equal(t, "blanks", column(t, b, "empty", "--feed", "undecided"), "null null 7")
+	testbed.Equal(t, "days", column(t, b, "day", "--feed", "undecided"), `"2026-02-01" "2026-04-03" "2026-02-25"`)
+	testbed.Equal(t, "amounts", column(t, b, "amount", "--feed", "undecided"), "1200 3450 1200300")
+}
+
+// provesEveryType would give a type to each of the open feed's columns.
+const provesEveryType = `{"version":1.9,"dashed":4,"day":"25/02/2026","corrected":1.9,"later":9,"at":{"empty":1,"day":"25/02/2026","days":["25/02/2026"]}}`
+
+func storedTextLimitsOpenColumns(t *testing.T, b *testbed.Bed) {
+	b.Worker()
+	b.Worker()
+	for i := range 6 {
+		b.Upload(fmt.Sprintf("open/new-%d.json", i), []byte(provesEveryType))
+	}
+	b.Settle()
+	columns, _ := arrowOutput(t, b, "--feed", "open")
+	testbed.Contains(t, columns, "version:utf8 dashed:utf8 day:date32 corrected:float64 later:utf8", "empty: int64, day: date32, days: list<item: utf8")
+	testbed.Contains(t, column(t, b, "version", "--feed", "open"), `"1.10" "2.0.1" "1.2"`, `"1.9"`)
+	testbed.Equal(t, "rescued", strings.ReplaceAll(column(t, b, "_rescued", "--feed", "open"), "null", ""), strings.Repeat(" ", 12))
+}
+
+func expiredTextLimitsNothing(t *testing.T, b *testbed.Bed) {
+	stream, err := b.JS.Stream(t.Context(), "BATCHES")
+	testbed.Must(t, err)
+	testbed.Must(t, stream.Purge(t.Context(), jetstream.WithPurgeSubject("batches.open.>")))
+	b.Worker()
+	b.Load("open/new.json", provesEveryType)
+	testbed.Equal(t, "versions", column(t, b, "version", "--feed", "open", "--allow-expired"), "1.9")
+}
+
+func unrecordedLoadIsSurveyed(t *testing.T, b *testbed.Bed) {
+	records, err := b.JS.KeyValue(t.Context(), ledger.Bucket("BATCHES"))
+	testbed.Must(t, err)
+	key := "loads.open." + ledger.Digest(testbed.Bucket, "open/2.csv") + ".last"
+	entry, err := records.Get(t.Context(), key)
+	testbed.Must(t, err)
+	claim, _, _ := strings.Cut(string(entry.Value()), `"state":"ok"`)
+	_, err = records.PutString(t.Context(), key, claim+`"state":"running"}}`)
+	testbed.Must(t, err)
+
+	b.Worker()
+	b.Load("open/new.json", provesEveryType)
+	b.Announce("open/2.csv")
+	b.Settle()
+	testbed.Contains(t, column(t, b, "later", "--feed", "open"), `"7" "7a" "8"`)
+}
+
+func junkReplacesNoStoredLoad(t *testing.T, b *testbed.Bed) {
+	b.Worker()
+	for _, overwrite := range []struct{ key, content, end string }{
+		{growingKey, errorPage, "failed"},
+		{"open/2.csv", "version,day\n1,2\n", "failed"}, // the feed has these columns, but that load has nothing in them
+		{"points/1.csv", "timestamp,error\n2026-01-01 10:00,busy\n", "failed"},
+		{"points/1.csv", "time,pressure\n2026-01-01 10:00,1.5\n", "ok"},
+		{"orders/wider.csv", "id,qty\n", "ok"},
+	} {
+		b.Load(overwrite.key, overwrite.content)
+		loads := b.Loads()[testbed.Source(overwrite.key)]
+		testbed.Equal(t, overwrite.content, loads[len(loads)-1].Header("End"), overwrite.end)
+	}
 }

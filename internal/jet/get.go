@@ -19,9 +19,15 @@ func (c Client) At(ctx context.Context, stream string, sequence uint64) (Message
 	return c.get(ctx, stream, getRequest{Sequence: sequence})
 }
 
+// Next returns the first message on a subject after a sequence number. Unlike Scan, it needs no consumer.
+func (c Client) Next(ctx context.Context, stream, subject string, after uint64) (Message, error) {
+	return c.get(ctx, stream, getRequest{Sequence: after + 1, NextOn: subject})
+}
+
 type getRequest struct {
 	Sequence uint64 `json:"seq,omitempty"`
 	LastOn   string `json:"last_by_subj,omitempty"`
+	NextOn   string `json:"next_by_subj,omitempty"`
 }
 
 type getResponse struct {

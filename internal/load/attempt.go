@@ -70,7 +70,7 @@ func (a *attempt) start(ctx context.Context, last, next ledger.Load) error {
 	next.Subject = wire.Subject(a.cfg.Output.Prefix, a.feed.Name, next.ID)
 	return a.claim(ctx, false, sink.Tail{}, func(own ledger.Attempt) (ledger.Load, error) {
 		if !a.feed.SchemaPerFile {
-			current, err := a.feed.history.Current(ctx, a.delivery.Published)
+			current, err := a.schemaToClaim(ctx)
 			if err != nil {
 				return next, err
 			}

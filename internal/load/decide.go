@@ -201,7 +201,9 @@ func (s situation) whenEnded() action {
 		return action{step: doNothing, missed: s.missedContent()}
 	}
 	next := ledger.Load{Follows: earlier.LastOK(), Replayed: replay || same && earlier.Replayed}
-	next.Forced = same && (replay && s.named.Replay.Force || earlier.Forced && earlier.Unread)
+	forcedNow := replay && s.named.Replay.Force
+	stillForced := earlier.Forced && earlier.Unread
+	next.Forced = same && (forcedNow || stillForced)
 	return action{step: doStart, load: next, missed: s.missedContent()}
 }
 

@@ -14,6 +14,7 @@ import (
 	"log/slog"
 	"os"
 	"strconv"
+	"sync"
 
 	"arrowfeed/internal/config"
 	"arrowfeed/internal/consumer/event"
@@ -40,6 +41,8 @@ type Loader struct {
 	budget  *budget
 	worker  string
 	feeds   map[string]*feed
+	// surveying lets one survey run at a time, since each holds the records of a feed's loads.
+	surveying sync.Mutex
 }
 
 type feed struct {
