@@ -3,6 +3,7 @@ package parse
 import (
 	"slices"
 
+	"arrowfeed/internal/parse/format/csv"
 	"arrowfeed/internal/parse/settings"
 	"arrowfeed/internal/parse/shape/table"
 )
@@ -32,13 +33,6 @@ type Description struct {
 	Reasons map[string]string `json:"reasons"`
 }
 
-func character(b byte) string {
-	if b == 0 {
-		return ""
-	}
-	return string(rune(b))
-}
-
 // Describe says what was detected or set.
 func (r *Reader) Describe() Description {
 	d := Description{Format: r.name, Compression: r.compression, Encoding: r.encoding, Sheet: r.sheet, RecordsPath: r.recordsPath, Reasons: map[string]string{}}
@@ -46,7 +40,7 @@ func (r *Reader) Describe() Description {
 		d.HeaderRow, d.HeaderRows, d.UnitsRow, d.FirstDataRow, d.Reasons = layout.HeaderRow, layout.HeaderRows, layout.UnitsRow, int(layout.Line), layout.Reasons
 	}
 	if layout := r.layout; r.name == "csv" {
-		d.Delimiter, d.Quote, d.Escape, d.Comment = layout.Delimiter.Text, character(layout.Quote), character(layout.Escape), layout.CommentMark
+		d.Delimiter, d.Quote, d.Escape, d.Comment = layout.Delimiter.Text, csv.MarkText(layout.Quote), csv.MarkText(layout.Escape), layout.CommentMark
 	}
 	var decimals, groups, orders []string
 	for _, spelling := range r.shaper.Spellings() {
@@ -75,7 +69,7 @@ func (r *Reader) Pinned() settings.Parser {
 		return &mark
 	}
 	if d.Format == "csv" {
-		s.Delimiter, s.Delimiters = settings.DelimiterName(d.Delimiter), nil
+		s.Delimiter, s.Delimiters = settings.DelimiterName(r.layout.Reading().Delimiter.Text), nil
 		s.Quote, s.Escape = orNone(d.Quote), orNone(d.Escape)
 		// A mark that is set applies among the rows too, so a detected one cannot be pinned.
 		if d.Comment == "" {

@@ -30,7 +30,7 @@ func (f *format) readWorkbook(content io.Reader, o Options) error {
 // readRecords serves any format that has cells of its own.
 func (f *format) readRecords(reader records.Reader, o Options) error {
 	stream := records.NewStream(reader)
-	layout, err := detect.Records(stream, o.Settings)
+	layout, err := detect.Records(stream, o.Settings, o.Feed.Layout.Table)
 	if err != nil {
 		return err
 	}
@@ -40,18 +40,19 @@ func (f *format) readRecords(reader records.Reader, o Options) error {
 }
 
 func (f *format) readDelimited(stream *input.Stream, o Options) error {
-	layout, err := detect.Delimited(stream, o.Settings)
+	layout, err := detect.Delimited(stream, o.Settings, o.Feed.Layout.Table)
 	if err != nil {
 		return err
 	}
 	f.name = "csv"
 	f.setLayout(layout)
-	f.source = csv.NewSource(stream, layout.Table, layout.Layout, csv.Options{Options: recordOptions(o), Careful: o.tuning.careful})
+	f.source = csv.NewSource(stream, layout.Table, layout.Reading(), csv.Options{Options: recordOptions(o), Careful: o.tuning.careful})
 	return nil
 }
 
 func (f *format) setLayout(layout *detect.Result) {
 	f.layout = layout
+	f.proved.Table = layout.Proved
 	f.notices = append(f.notices, layout.Notices...)
 }
 

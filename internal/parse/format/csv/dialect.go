@@ -16,6 +16,14 @@ type Dialect struct {
 	Comment string
 }
 
+// MarkText writes a quote or an escape, and is empty for none.
+func MarkText(mark byte) string {
+	if mark == 0 {
+		return ""
+	}
+	return string(rune(mark))
+}
+
 // LineEnd returns where the text of the line at a position stops, and where
 // the next line starts: -1 if the data does not show that yet.
 func (d *Dialect) LineEnd(data []byte, at int, eof bool) (stop, next int) {

@@ -2,6 +2,9 @@
 // A setting that is given always stands, and every line that is left out of
 // the table is named in a notice.
 //
+// A file is first tried as its feed remembers (recall*.go). One that differs is
+// detected as it would be alone, and may prove a layout to remember (proof.go).
+//
 // The layout (header, preamble, units, footer) is found in a head: the first
 // records of any format. Delimited text needs a dialect before it has records,
 // and all that concerns text alone is in the files named text*.go.
@@ -15,6 +18,7 @@ import (
 	"arrowfeed/internal/parse/format/records"
 	"arrowfeed/internal/parse/report"
 	"arrowfeed/internal/parse/settings"
+	"arrowfeed/internal/schema"
 )
 
 // Result is how to read a file, and why.
@@ -29,18 +33,24 @@ type Result struct {
 	// Reasons has an explanation for each setting that was detected.
 	Reasons map[string]string
 	Notices []report.Notice
+	// Padded says that a space follows each delimiter, which is no part of the next value even where values are not trimmed.
+	Padded bool
+	// Proved is nil unless the file leaves no doubt about its layout.
+	Proved *schema.TableLayout
 }
 
 type detector struct {
 	Result
 	settings settings.Parser
 	limits   settings.Limits
+	// known is the layout that the feed remembers, or nil.
+	known *schema.TableLayout
 	// tableLine is the first line that the settings leave to the table.
 	tableLine int64
 }
 
-func newDetector(s settings.Parser) *detector {
-	d := &detector{settings: s, limits: s.WithDefaults(), Result: Result{Reasons: map[string]string{}}}
+func newDetector(s settings.Parser, known *schema.TableLayout) *detector {
+	d := &detector{settings: s, limits: s.WithDefaults(), known: known, Result: Result{Reasons: map[string]string{}}}
 	if s.HeaderRow != nil && *s.HeaderRow > 0 {
 		d.tableLine = int64(*s.HeaderRow)
 	} else if s.FirstDataRow > 0 {
@@ -100,20 +110,23 @@ func (d *detector) findLayout(h *head) (*layout, error) {
 	if h.grid {
 		h.padRows()
 	}
-	body := newProfile(h, max(d.tableLine, int64(s.FirstDataRow)), s.Missing.Strings())
+	body := newProfile(h, max(d.tableLine, int64(s.FirstDataRow), h.top), s.Missing.Strings())
 	l := &layout{head: h, profile: body, header: -1, units: -1}
-	if err := d.placeRows(l); err != nil {
-		return nil, err
-	}
+	return l, d.placeRows(l)
+}
+
+// describeTable fills in the table that a layout has placed.
+func (d *detector) describeTable(l *layout) error {
+	body := l.profile
 	d.nameColumns(l)
 	width := len(d.Names)
 	if err := d.checkWidth(width); err != nil {
-		return nil, err
+		return err
 	}
-	d.Line = h.lineOf(l.data)
+	d.Line = l.lineOf(l.data)
 	// In a grid every line is as wide as the rows, so without a header little sets a footer apart.
-	if width > 1 && settings.On(s.Footer) && (!h.grid || l.hasHeader()) {
+	if width > 1 && settings.On(d.settings.Footer) && (!l.grid || l.hasHeader()) {
 		d.Footer = func(cells []string) records.LineKind { return body.judgeLastLine(width, cells) }
 	}
-	return l, nil
+	return nil
 }

@@ -5,22 +5,43 @@ import (
 
 	"arrowfeed/internal/parse/format/records"
 	"arrowfeed/internal/parse/settings"
+	"arrowfeed/internal/schema"
 )
 
 // Records detects the layout of a format that has cells of its own. It leaves the stream at its start.
-func Records(stream *records.Stream, s settings.Parser) (*Result, error) {
-	d := newDetector(s)
+func Records(stream *records.Stream, s settings.Parser, known *schema.TableLayout) (*Result, error) {
+	d := newDetector(s, known)
 	first, eof, err := d.lookAtRecords(stream)
 	if err != nil {
 		return nil, err
 	}
-	l, err := d.findLayout(grid(first).head(eof, d.tableLine))
+	l, err := d.placeGrid(first, eof)
 	if err != nil {
 		return nil, err
 	}
+	if err := d.describeTable(l); err != nil {
+		return nil, err
+	}
+	d.Proved = d.prove(l)
 	d.cutMargins(l)
 	d.noteSkipped(l, nil)
 	return &d.Result, nil
+}
+
+func (d *detector) placeGrid(g grid, eof bool) (*layout, error) {
+	h := g.head(eof, d.tableLine)
+	if err := d.checkWidth(h.width); err != nil {
+		return nil, err
+	}
+	if d.known != nil && d.known.Delimiter == "" {
+		if l := d.recall(g.head(eof, d.tableLine)); l != nil {
+			return l, nil
+		}
+	}
+	if reach := d.reachOfFacts(h); reach > 0 {
+		h.startAt(h.lineUnderFacts(h, reach))
+	}
+	return d.findLayout(h)
 }
 
 func (d *detector) lookAtRecords(stream *records.Stream) (first []*records.Record, eof bool, err error) {

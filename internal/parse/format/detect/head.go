@@ -12,6 +12,9 @@ const (
 	enoughRows  = 16
 )
 
+// severalRows is the fewest that show a pattern.
+const severalRows = 3
+
 // source is what the layout asks of the format behind a head. A row is given by its position there.
 type source interface {
 	// cut returns a row's cells, trimmed.
@@ -28,7 +31,9 @@ type head struct {
 	rows []row
 	// firstLine is where the first row starts, or would.
 	firstLine int64
-	eof       bool
+	// top, unless 0, is the line of a header that was found under facts.
+	top int64
+	eof bool
 	// width is the number of fields that rows commonly have.
 	width int
 	// grid says that cells have fixed places, so a row's width means nothing.
@@ -113,6 +118,14 @@ func (h *head) lineOf(i int) int64 {
 		return h.firstLine
 	}
 	return h.rows[i-1].line + int64(h.rows[i-1].lines)
+}
+
+// startAt leaves the lines above one to the preamble.
+func (h *head) startAt(line int64) {
+	h.top = line
+	if !h.grid {
+		h.width = h.commonWidth(line)
+	}
 }
 
 func (h *head) isBlank() bool {

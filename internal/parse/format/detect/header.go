@@ -4,7 +4,7 @@ import "strings"
 
 // findHeader looks above a row for the header of a table that has typed columns.
 func (l *layout) findHeader(until int) {
-	data, wordy := l.findTop(0, until)
+	data, wordy := l.findTop(l.rowAt(int(l.top)), until)
 	if wordy < 0 || l.width == 2 {
 		data, wordy = l.pastFacts(data, wordy, until)
 	}

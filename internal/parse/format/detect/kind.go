@@ -2,7 +2,6 @@ package detect
 
 import (
 	"strings"
-	"unicode"
 
 	"arrowfeed/internal/parse/convert/value"
 )
@@ -19,6 +18,9 @@ const (
 	truth
 	kinds
 )
+
+// kindNames are how a feed's memory writes them.
+var kindNames = [kinds]string{"empty", "marker", "word", "number", "moment", "truth"}
 
 func (k kind) isValue() bool { return k >= number }
 
@@ -57,8 +59,7 @@ func kindWithoutDigits(cell string) kind {
 		return truth
 	}
 	_, infinite := value.Infinity([]byte(cell))
-	placeholder := cell == "-" || cell == "?" || cell == "."
-	if infinite || placeholder || value.IsMarker([]byte(cell)) {
+	if infinite || value.IsMarker([]byte(cell)) {
 		return marker
 	}
 	return word
@@ -90,9 +91,16 @@ func isClockAfterDate(tail string) bool {
 func hasDelimiter(text string) bool { return strings.ContainsAny(text, ",;\t|") }
 
 func looksLikeNumber(cell string) bool {
-	cell = strings.TrimFunc(cell, func(r rune) bool {
-		return strings.ContainsRune("+-−()% <>", r) || unicode.Is(unicode.Sc, r)
-	})
+	if isBareNumber(cell) {
+		return true
+	}
+	text := []byte(cell)
+	amount, isAmount := value.ReadAmount(text)
+	return isAmount && isBareNumber(string(amount.Digits)) || value.IsBound(text)
+}
+
+func isBareNumber(cell string) bool {
+	cell = strings.TrimLeft(cell, "+-− ")
 	if mantissa, exponent, found := strings.Cut(strings.ToLower(cell), "e"); found {
 		exponent = strings.TrimLeft(exponent, "+-")
 		if exponent == "" || strings.TrimLeftFunc(exponent, isDigit) != "" {

@@ -11,6 +11,8 @@ type layout struct {
 	*head
 	*profile
 	header, lastHeader, units, data int
+	// recalled says that the feed's memory placed them.
+	recalled bool
 }
 
 func (l *layout) hasHeader() bool { return l.header >= 0 }

@@ -73,8 +73,8 @@ func (d *detector) fillShortHeader(l *layout) {
 }
 
 // allUseLastField reports whether there are several rows, and all have the common width and a value at its end.
+// One will do where the feed's earlier files had that width.
 func (l *layout) allUseLastField() bool {
-	const several = 3
 	count := 0
 	for i := l.data; i < min(l.count(), l.data+enoughRows); i++ {
 		if r := l.at(i); !r.blank {
@@ -84,7 +84,7 @@ func (l *layout) allUseLastField() bool {
 			}
 		}
 	}
-	return count >= several
+	return count >= severalRows || l.recalled && count > 0
 }
 
 func (d *detector) describeHeader(l *layout) {
@@ -112,7 +112,11 @@ func (d *detector) readUnits(l *layout) {
 			d.Units[c] = unit
 		}
 	}
-	if d.settings.UnitsRow == nil {
+	switch {
+	case d.settings.UnitsRow != nil:
+	case l.recalled:
+		d.because("units_row", asEarlierFiles)
+	default:
 		d.because("units_row", "its cells are units of measure")
 	}
 }

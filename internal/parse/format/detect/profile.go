@@ -17,15 +17,28 @@ type profile struct {
 func newProfile(h *head, from int64, missing []string) *profile {
 	p := &profile{kinds: make([]kind, h.width), missing: missing, picked: pickRows(h, from)}
 	for c := range p.kinds {
-		p.kinds[c] = p.columnKind(c)
-		if p.kinds[c] != empty {
-			p.used++
-		}
-		if p.kinds[c].isValue() {
-			p.typed++
-		}
+		p.setKind(c, p.columnKind(c))
 	}
 	return p
+}
+
+// rememberedProfile is drawn from the names of kinds, and from no row.
+func rememberedProfile(h *head, names, missing []string) *profile {
+	p := &profile{kinds: make([]kind, h.width), missing: missing}
+	for c, name := range names[:min(len(names), h.width)] {
+		p.setKind(c, kind(max(slices.Index(kindNames[:], name), 0)))
+	}
+	return p
+}
+
+func (p *profile) setKind(c int, k kind) {
+	p.kinds[c] = k
+	if k != empty {
+		p.used++
+	}
+	if k.isValue() {
+		p.typed++
+	}
 }
 
 func pickRows(h *head, from int64) (picked []*row) {

@@ -2,6 +2,7 @@ package detect
 
 import (
 	"bytes"
+	"regexp"
 	"strings"
 
 	"arrowfeed/internal/parse/format/csv"
@@ -9,6 +10,7 @@ import (
 	"arrowfeed/internal/parse/input"
 	"arrowfeed/internal/parse/report"
 	"arrowfeed/internal/parse/settings"
+	"arrowfeed/internal/schema"
 )
 
 // textDetector finds a dialect, and so the records that the layout is found in.
@@ -24,22 +26,48 @@ type textDetector struct {
 }
 
 // Delimited detects how a text is written. It leaves the stream at its start.
-func Delimited(stream *input.Stream, s settings.Parser) (*Result, error) {
-	d := &textDetector{detector: newDetector(s), startLine: 1}
+func Delimited(stream *input.Stream, s settings.Parser, known *schema.TableLayout) (*Result, error) {
+	d := &textDetector{detector: newDetector(s, known), startLine: 1}
 	if err := d.look(stream); err != nil {
 		return nil, err
 	}
 	preamble := d.passSepLine()
-	t := d.absorbPadding(d.chooseDialect())
-	l, err := d.findLayout(&t.head)
+	t, l, err := d.placeText()
 	if err != nil {
 		return nil, err
 	}
 	d.Dialect = t.splitter.Dialect
+	d.Padded = !settings.On(s.Trim) && !d.delimiterIsSet() && t.padsWithSpace()
+	if d.Padded {
+		t.splitter = csv.NewSplitter(d.Reading().Dialect)
+	}
+	if err := d.describeTable(l); err != nil {
+		return nil, err
+	}
 	d.Start = t.offsetOf(l.data)
 	d.cutSpare(l)
 	d.noteSkipped(l, preamble)
+	d.Proved = d.proveText(l)
 	return &d.Result, nil
+}
+
+func (d *textDetector) placeText() (*text, *layout, error) {
+	if t, l := d.recallText(); l != nil {
+		return t, l, nil
+	}
+	t := d.passFacts(d.chooseDialect())
+	l, err := d.findLayout(&t.head)
+	return t, l, err
+}
+
+// Reading is the layout to read the rows by. It splits them where the dialect does, and passes any padding.
+func (r *Result) Reading() csv.Layout {
+	reading := r.Layout
+	if r.Padded {
+		pattern := regexp.MustCompile(regexp.QuoteMeta(r.Delimiter.Text) + " ?")
+		reading.Delimiter = settings.Delimiter{Text: pattern.String(), Pattern: pattern}
+	}
+	return reading
 }
 
 // look reads enough of the start for detection. Comments at the top do not count.

@@ -3,7 +3,7 @@ package detect
 import (
 	"bytes"
 	"fmt"
-	"regexp"
+	"strings"
 
 	"arrowfeed/internal/parse/format/csv"
 	"arrowfeed/internal/parse/settings"
@@ -24,12 +24,32 @@ var candidates = []candidate{
 // A column of timestamps beats them, since its blanks are inside its values.
 const singleColumnPrior, momentsPrior = 0.6, 0.7
 
-// chooseDialect returns the head in the dialect that makes the most regular and best typed table.
-func (d *textDetector) chooseDialect() *text {
+// isUsualDelimiter is false for the marks that are also common in prose.
+func isUsualDelimiter(delimiter string) bool {
+	return !strings.Contains(settings.Whitespace+" :#=^~", delimiter)
+}
+
+func (d *textDetector) delimiterIsSet() bool {
+	return d.settings.Delimiter != "" || len(d.settings.Delimiters) > 0
+}
+
+func (d *textDetector) delimiterIsGiven() bool { return d.delimiterIsSet() || d.announced != "" }
+
+func (d *textDetector) contains(delimiter string) bool {
+	return bytes.Contains(d.data[d.start:], []byte(written(delimiter)))
+}
+
+func (d *textDetector) baseDialect() csv.Dialect {
 	base := csv.Dialect{Newline: d.newline, Quote: '"'}
 	if d.settings.Comment != nil {
 		base.Comment = settings.Mark(*d.settings.Comment)
 	}
+	return base
+}
+
+// chooseDialect returns the head in the dialect that makes the most regular and best typed table.
+func (d *textDetector) chooseDialect() *text {
+	base := d.baseDialect()
 	switch s := d.settings; {
 	case len(s.Delimiters) > 0:
 		base.Delimiter = d.amongListed(base)
@@ -66,7 +86,7 @@ func (d *textDetector) amongAll(base csv.Dialect) *text {
 // bestTable returns the text as the candidate with the best score splits it, or nil if none scores.
 func (d *textDetector) bestTable(base csv.Dialect) (best *text, bestScore float64) {
 	for _, c := range candidates {
-		if c.prior <= bestScore || !bytes.Contains(d.data[d.start:], []byte(written(c.text))) {
+		if c.prior <= bestScore || !d.contains(c.text) {
 			continue
 		}
 		base.Delimiter.Text = c.text
@@ -103,19 +123,6 @@ func (d *textDetector) prefersSingle(single, table *text, tableScore float64) bo
 	return single.cleanliness(d.tableLine)*singleColumnPrior > tableScore || single.holdsMoments()
 }
 
-// absorbPadding makes the space after every delimiter a part of it, where no trimming would drop it.
-func (d *textDetector) absorbPadding(t *text) *text {
-	s := d.settings
-	detected := s.Delimiter == "" && s.Delimiters == nil
-	if settings.On(s.Trim) || !detected || !t.padsWithSpace() {
-		return t
-	}
-	pattern := regexp.MustCompile(regexp.QuoteMeta(t.delimiter() + " "))
-	dialect := t.splitter.Dialect
-	dialect.Delimiter = settings.Delimiter{Text: pattern.String(), Pattern: pattern}
-	return d.split(dialect)
-}
-
 // amongListed applies the fixed rule of the `delimiters` setting.
 func (d *textDetector) amongListed(base csv.Dialect) settings.Delimiter {
 	var best settings.Delimiter
@@ -149,15 +156,23 @@ func (t *text) countDelimiters(from int64) (even bool, total int) {
 }
 
 // countOutsideQuotes counts a row's delimiters, even where its quotes belong to another dialect.
-func (t *text) countOutsideQuotes(i int) (count int) {
+func (t *text) countOutsideQuotes(i int) int {
 	r := &t.rows[i]
 	if t.splits[i].flaw == csv.Flawless || t.delimiter() == settings.Whitespace {
 		return r.width - 1
 	}
-	for n, part := range bytes.Split(r.written, []byte{t.splitter.Quote}) {
+	return bytes.Count(t.outsideQuotes(i), []byte(t.delimiter()))
+}
+
+// outsideQuotes returns a row's text with a lone quote in place of each quoted part.
+func (t *text) outsideQuotes(i int) (outside []byte) {
+	quote := t.splitter.Quote
+	for n, part := range bytes.Split(t.rows[i].written, []byte{quote}) {
 		if n%2 == 0 {
-			count += bytes.Count(part, []byte(t.delimiter()))
+			outside = append(outside, part...)
+		} else {
+			outside = append(outside, quote)
 		}
 	}
-	return count
+	return outside
 }

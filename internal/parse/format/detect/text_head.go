@@ -2,6 +2,7 @@ package detect
 
 import (
 	"bytes"
+	"cmp"
 	"slices"
 	"strings"
 
@@ -53,11 +54,16 @@ func leadingComment(data []byte, d csv.Dialect) string {
 
 // split reads the first rows in a dialect.
 func (d *textDetector) split(dialect csv.Dialect) *text {
+	return d.splitUnder("", dialect)
+}
+
+// splitUnder is split for a file that may be nothing but comments with a mark.
+func (d *textDetector) splitUnder(mark string, dialect csv.Dialect) *text {
 	const usualRows = 64
 	t := &text{data: d.data, splitter: csv.NewSplitter(dialect), splits: make([]rowSplit, 0, usualRows)}
 	t.head = head{source: t, rows: make([]row, 0, usualRows), firstLine: d.startLine, eof: d.eof, commentMark: dialect.Comment}
 	if d.settings.Comment == nil {
-		t.commentMark = leadingComment(d.data[d.start:], dialect)
+		t.commentMark = cmp.Or(leadingComment(d.data[d.start:], dialect), mark)
 	}
 	t.readRows(d.start, d.tableLine)
 	t.width = t.commonWidth(d.tableLine)

@@ -16,6 +16,9 @@ func (d *textDetector) bestQuoting(dialect csv.Dialect, toBeat float64) (best *t
 		for _, escape := range d.escapes(dialect) {
 			dialect.Escape = escape
 			t := d.split(dialect)
+			if quote == '\'' && d.settings.Quote == nil && !t.needsItsQuote(d.tableLine) {
+				continue
+			}
 			if score := t.score(d.tableLine, toBeat); best == nil || score > bestScore {
 				best, bestScore = t, score
 			}
@@ -47,6 +50,38 @@ func (d *textDetector) escapes(dialect csv.Dialect) []byte {
 		return []byte{none, '\\'}
 	}
 	return []byte{none}
+}
+
+// needsItsQuote tells quotes from apostrophes: they hide a delimiter, or enclose every name or every value of a column.
+// A row of several lines shows nothing, since any two apostrophes can make one.
+func (t *text) needsItsQuote(from int64) bool {
+	enclosed, bare := make([]bool, t.width), make([]bool, t.width)
+	isFirst := true
+	for i := range t.rows {
+		if r := &t.rows[i]; !r.counts(from) || r.width != t.width || r.lines > 1 {
+			continue
+		}
+		r := t.at(i)
+		t.resplit(i)
+		if isFirst && t.width > 1 && t.splits[i].quoted == t.width {
+			return true
+		}
+		for c, field := range t.splitter.Fields[:min(len(t.splitter.Fields), r.width, t.width)] {
+			if field.Quoted && strings.Contains(r.cells[c], written(t.delimiter())) {
+				return true
+			}
+			mayBeName := isFirst && t.count() > 1
+			enclosed[c] = enclosed[c] || field.Quoted && !mayBeName
+			bare[c] = bare[c] || !field.Quoted && !mayBeName && r.kinds[c] >= word
+		}
+		isFirst = false
+	}
+	for c := range enclosed {
+		if enclosed[c] && !bare[c] {
+			return true
+		}
+	}
+	return false
 }
 
 func markOf(setting *string) byte {

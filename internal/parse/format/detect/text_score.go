@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"arrowfeed/internal/parse/format/csv"
-	"arrowfeed/internal/parse/settings"
 )
 
 // score is from 0 to about 1: how much the rows from a line on look like a table of clean cells.
@@ -73,7 +72,7 @@ func (t *text) isHeaderOfNoRows(i int) bool {
 
 // isPlausible keeps the delimiters that are also common in prose to tables that have values or quotes.
 func (t *text) isPlausible(from int64) bool {
-	if !strings.Contains(settings.Whitespace+" :#=^~", t.delimiter()) {
+	if isUsualDelimiter(t.delimiter()) {
 		return true
 	}
 	body := t.body(from)
@@ -97,12 +96,8 @@ func (t *text) isPlausible(from int64) bool {
 
 // cleanliness is the mean worth of some cells: most for values, least for text with the debris of another dialect.
 func (t *text) cleanliness(from int64) float64 {
-	picked := t.body(from)
-	if first := slices.IndexFunc(t.rows, func(r row) bool { return r.width == t.width && r.counts(from) }); first >= 0 {
-		picked = append(picked, first)
-	}
 	var total, count float64
-	for _, i := range picked {
+	for _, i := range t.bodyAndFirst(from) {
 		total += t.worthOf(i)
 		count += float64(t.at(i).width)
 	}
@@ -112,6 +107,15 @@ func (t *text) cleanliness(from int64) float64 {
 	}
 	// Quotes that enclose fields are evidence even when no picked row has them.
 	return total/max(count, 1) + 0.001*float64(min(quoted, 3))
+}
+
+// bodyAndFirst adds to the body the first row of its width, which is often the header.
+func (t *text) bodyAndFirst(from int64) []int {
+	picked := t.body(from)
+	if first := slices.IndexFunc(t.rows, func(r row) bool { return r.width == t.width && r.counts(from) }); first >= 0 {
+		picked = append(picked, first)
+	}
+	return picked
 }
 
 // worthOf sums up the cells of row i.
@@ -176,8 +180,8 @@ func (t *text) padsWithSpace() bool {
 	if t.width < 2 || len(mark) != 1 || mark[0] <= ' ' {
 		return false
 	}
-	for _, i := range t.body(0) {
-		line := t.rows[i].written
+	for _, i := range t.bodyAndFirst(t.top) {
+		line := t.outsideQuotes(i)
 		if bytes.Count(line, []byte(mark+" ")) < t.width-1 || bytes.Contains(line, []byte(mark+"  ")) {
 			return false
 		}

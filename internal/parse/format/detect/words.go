@@ -19,6 +19,9 @@ var (
 	typeWords = sync.OnceValue(func() map[string]bool {
 		return wordSet("string str text char varchar int integer long float double real number numeric decimal bool boolean date time datetime timestamp")
 	})
+	faultWords = sync.OnceValue(func() map[string]bool {
+		return wordSet("err error fail failed off offline ovf ovl invalid bad nodata nd")
+	})
 	totalWords = sync.OnceValue(func() map[string]bool {
 		return wordSet(`total totals subtotal sum summe gesamt gesamtsumme insgesamt totaal totale totales totalt totaux somme
 			suma soma summa celkem razem итого всего 合計 合计 总计 합계 average mean`)
@@ -55,6 +58,9 @@ func isUnit(cell string) bool {
 	}
 	return known > 0 && known*2 >= len(parts)
 }
+
+// isFault reports whether a cell is what an instrument writes in place of a reading.
+func isFault(cell string) bool { return faultWords()[strings.ToLower(cell)] }
 
 func isUnitSign(r rune) bool {
 	return strings.ContainsRune("°º%‰µμ²³Ω℃", r) || unicode.Is(unicode.Sc, r)
