@@ -1,7 +1,6 @@
 package readings
 
 import (
-	"cmp"
 	"io"
 	"math"
 
@@ -46,10 +45,20 @@ func (p *pivot) Line(row int) int64 { return p.points[p.emitted+row].line }
 // Release implements cells.Memory.
 func (p *pivot) Release() {}
 
+// prepare gathers a file that has waited for a feed in vain, and checks that its columns can be read.
+func (p *pivot) prepare() error {
+	if !p.complete {
+		if err := p.gather(); err != nil {
+			return err
+		}
+	}
+	return p.out.Columns.Undecidable()
+}
+
 // emit converts the next points, and returns those to rescue.
 func (p *pivot) emit() (rescues []*tally.Row, err error) {
 	if p.emitted == 0 {
-		if err := cmp.Or(p.Columns.Undecidable(), p.out.Columns.Undecidable()); err != nil {
+		if err := p.prepare(); err != nil {
 			return nil, err
 		}
 	}

@@ -70,6 +70,8 @@ func newMapping(sample *cells.Block, s settings.Parser, key string, rules *infer
 		if err := m.findTimestamp(sample); err != nil {
 			return nil, err
 		}
+	} else if m.emitsValues() {
+		m.survey(sample) // its columns are read one by one, and each may need a later one's evidence
 	}
 	m.keyedByTime = m.keys == nil || containsAll(m.keys, m.timestamp)
 	m.keys = slices.DeleteFunc(m.keys, m.isInEveryKey)
@@ -160,10 +162,9 @@ func (m *mapping) find(reference string) int {
 	return none
 }
 
-// findTimestamp chooses the timestamp's columns when the settings name none.
-func (m *mapping) findTimestamp(sample *cells.Block) error {
-	kinds := make([]schema.Kind, len(sample.Columns))
-	temporal := 0
+// survey lets every column share its evidence. It returns their likely kinds, and counts those of dates or times.
+func (m *mapping) survey(sample *cells.Block) (kinds []schema.Kind, temporal int) {
+	kinds = make([]schema.Kind, len(sample.Columns))
 	for c := range kinds {
 		likely := infer.Survey(&sample.Columns[c].Column, m.rules).Likely()
 		kinds[c] = likely.Kind
@@ -171,6 +172,12 @@ func (m *mapping) findTimestamp(sample *cells.Block) error {
 			temporal++
 		}
 	}
+	return kinds, temporal
+}
+
+// findTimestamp chooses the timestamp's columns when the settings name none.
+func (m *mapping) findTimestamp(sample *cells.Block) error {
+	kinds, temporal := m.survey(sample)
 	m.timestamp = timestampAmong(kinds)
 	if m.timestamp == nil {
 		return &report.Error{
@@ -182,7 +189,10 @@ func (m *mapping) findTimestamp(sample *cells.Block) error {
 	return nil
 }
 
-const timestampCure = "set `readings.timestamp.columns` and `readings.timestamp.format`"
+const (
+	timestampCure = "set `readings.timestamp.columns` and `readings.timestamp.format`"
+	centuryCure   = "set `century_start` to the first of the hundred years that two digits stand for"
+)
 
 // timestampAmong takes the first column of timestamps, or of dates with times beside them, or else of dates.
 func timestampAmong(kinds []schema.Kind) []int {

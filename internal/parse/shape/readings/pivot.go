@@ -2,18 +2,19 @@ package readings
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"io"
 	"slices"
 	"strconv"
 
 	"arrowfeed/internal/parse/cells"
-	"arrowfeed/internal/parse/convert/infer"
 	"arrowfeed/internal/parse/convert/simd"
 	"arrowfeed/internal/parse/report"
 	"arrowfeed/internal/parse/settings"
 	"arrowfeed/internal/parse/shape/table"
 	"arrowfeed/internal/parse/shape/tally"
+	"arrowfeed/internal/schema"
 	"arrowfeed/internal/schema/rescue"
 )
 
@@ -71,7 +72,9 @@ func newPivot(t *timeline, limits settings.Limits) *pivot {
 	}
 	for _, c := range m.keys {
 		v := m.newVariable(sample, c, m.names[c], settings.Variable{})
-		declaration := infer.Declaration{Type: v.Type, Unit: sample.Columns[c].Unit}
+		declaration := m.declared[m.names[c]]
+		declaration.Rename = ""
+		declaration.Unit = cmp.Or(declaration.Unit, sample.Columns[c].Unit)
 		p.columns = append(p.columns, &gathered{name: v.name, Declaration: declaration, isKey: true})
 	}
 	for _, v := range m.variables {
@@ -251,13 +254,16 @@ func (p *pivot) put(c *gathered, id int32, line int64, cell []byte) {
 	switch {
 	case first == nil, p.view.rules.IsNull(p.text(first)):
 		c.set(&p.store, id, line, cell)
-	case !p.view.rules.IsNull(p.text(cell)) && !sameValue(p.text(first), p.text(cell)):
+	case !p.view.rules.IsNull(p.text(cell)) && !c.sameValue(p.text(first), p.text(cell)):
 		p.addMisfit(id, line, c.name, cell, fmt.Sprintf("has a second, different value on line %d", line))
 	}
 }
 
-// sameValue takes 1.5 and 1.50 for one.
-func sameValue(a, b []byte) bool {
+// sameValue takes 1.5 and 1.50 for one, unless the column is declared as text.
+func (g *gathered) sameValue(a, b []byte) bool {
+	if g.Type != nil && g.Type.Kind == schema.String {
+		return bytes.Equal(a, b)
+	}
 	return bytes.Equal(withoutTrailingZeros(a), withoutTrailingZeros(b))
 }
 

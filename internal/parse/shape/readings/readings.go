@@ -57,9 +57,9 @@ func New(blocks *cells.Blocks, s settings.Parser, key string, rules *infer.Rules
 	r.pivot = newPivot(r.timeline, s.WithDefaults())
 	r.catalog = &r.pivot.catalog
 	r.Batch = r.pivot.out
-	if r.timeline.Columns.Undecidable() != nil {
-		// Only a feed can say how the dates are written, so Adopt gathers the file.
-		// Until then the columns are those that the settings name.
+	if r.timeline.Columns.Undecidable() != nil || r.timeline.lacksCentury {
+		// Only a feed can say how the dates are written, so Adopt gathers the file,
+		// or else the first Step. Until then the columns are those that the settings name.
 		r.pivot.inferColumns()
 		return r, nil
 	}
@@ -126,8 +126,8 @@ func (r *Readings) Notices() []report.Notice {
 	if r.pivot != nil {
 		notices = append(r.timeline.Columns.Notices(), notices...)
 	}
-	if r.unpivot != nil && r.unpivot.ambiguous() != nil {
-		notices = append(notices, report.Warnf("numbers with two readings are in `text`, from %s; set `decimal` to dot or comma", report.Names(r.unpivot.ambiguous())))
+	if r.unpivot != nil {
+		notices = append(notices, r.unpivot.notices()...)
 	}
 	if r.catalog != nil && r.catalog.unlisted != nil {
 		notices = append(notices, report.Infof("rows were left out because `variables` does not list their names: %s", report.Names(r.catalog.unlisted)))

@@ -49,6 +49,7 @@ type timeline struct {
 	against, repeats report.Lines
 	stamped          bool // some row has had a timestamp
 	firstUnstamped   report.Line
+	lacksCentury     bool // for some of the sample's timestamps
 }
 
 func newTimeline(v *view, blocks *cells.Blocks, counts *tally.Tally) (*timeline, error) {
@@ -56,7 +57,7 @@ func newTimeline(v *view, blocks *cells.Blocks, counts *tally.Tally) (*timeline,
 	if err != nil {
 		return nil, err
 	}
-	return &timeline{
+	t := &timeline{
 		Batch:   table.NewBatch(infer.NewTable(sample, v.declarations, v.rules), v.rules),
 		view:    v,
 		blocks:  blocks,
@@ -65,10 +66,32 @@ func newTimeline(v *view, blocks *cells.Blocks, counts *tally.Tally) (*timeline,
 		order:   map[string]int{oldestFirst: 1, newestFirst: -1}[v.Timestamp.Order],
 		waiting: map[int32]bool{},
 		rescues: map[int]*tally.Row{},
-	}, nil
+	}
+	t.lacksCentury = t.hasTwoCenturies(&sample.Columns[timestampAt].Column)
+	return t, nil
 }
 
 func (t *timeline) stamps() *infer.Column { return t.Columns.Reading(timestampAt) }
+
+// hasTwoCenturies reports whether some timestamps have a two-digit year that could be in either century.
+func (t *timeline) hasTwoCenturies(stamps *cells.Column) bool {
+	spelling, _ := t.stamps().Spelling()
+	if !spelling.ShortYear() || spelling.Century != 0 {
+		return false
+	}
+	decision := t.stamps().Decision()
+	decision.Trial = true
+	trial := column.New(decision, t.view.rules.Rules)
+	trial.Append(stamps)
+	return trial.Doubts.TwoCenturies
+}
+
+func (t *timeline) cureForNoTimestamp() string {
+	if t.lacksCentury {
+		return centuryCure
+	}
+	return timestampCure
+}
 
 // advance converts blocks until no row waits on a later one, and returns the rows to rescue, in order.
 func (t *timeline) advance() (rescues []*tally.Row, err error) {
@@ -103,7 +126,7 @@ func (t *timeline) advance() (rescues []*tally.Row, err error) {
 		return nil, &report.Error{
 			Line:  t.firstUnstamped.Number,
 			Cause: fmt.Sprintf("no row has a timestamp that can be read; the first is %s", report.Excerpt(t.firstUnstamped.Text)),
-			Cure:  timestampCure,
+			Cure:  t.cureForNoTimestamp(),
 		}
 	}
 	return rescues, io.EOF

@@ -2,6 +2,7 @@ package readings
 
 import (
 	"bytes"
+	"cmp"
 	"math"
 	"strconv"
 
@@ -9,6 +10,7 @@ import (
 	"arrowfeed/internal/parse/convert/infer"
 	"arrowfeed/internal/parse/convert/simd"
 	"arrowfeed/internal/parse/convert/value"
+	"arrowfeed/internal/parse/report"
 	"arrowfeed/internal/schema"
 )
 
@@ -17,7 +19,7 @@ type unpivot struct {
 	*view
 	catalog
 	// numbers read the cells of each of the file's columns, in its own spelling.
-	numbers  []*infer.Column
+	numbers  []*numberReader
 	in       *cells.Block // the block that is shown
 	builders [unitAt + 1]cells.Builder
 	lines    stretched
@@ -55,7 +57,7 @@ func (u *unpivot) fill(in *cells.Block) error {
 		u.builders[i].Reset()
 	}
 	u.in = in
-	u.numbers = append(u.numbers, make([]*infer.Column, len(in.Columns)-len(u.numbers))...)
+	u.numbers = append(u.numbers, make([]*numberReader, len(in.Columns)-len(u.numbers))...)
 	u.lines = stretched{in.Memory, u.lines.rows[:0]}
 	u.issues = u.issues[:0]
 	stamps := u.out.Columns[timestampAt].Column
@@ -79,7 +81,11 @@ func (u *unpivot) fill(in *cells.Block) error {
 			}
 			u.builders[timestampAt].Write(stamps.Raw(row))
 			u.builders[instrumentAt].Write(instruments.Raw(row))
-			u.writeValue(in, row, &variables[i], &instruments)
+			u.writeName(row, &variables[i], &instruments)
+			sign := u.writeCell(in, row, &variables[i])
+			if unit := cmp.Or(variables[i].Unit, sign); unit != "" {
+				u.writeText(unitAt, unit)
+			}
 			for b := range u.builders {
 				u.builders[b].End()
 			}
@@ -115,47 +121,56 @@ func (u *unpivot) written(row int) string {
 	return string(text)
 }
 
-func (u *unpivot) writeValue(in *cells.Block, row int, v *variable, instruments *cells.Column) {
-	quote := func(at int, text string) {
-		if text != "" {
-			u.scratch = append(u.scratch[:0], text...)
-			u.builders[at].WriteQuoted(u.scratch)
-		}
-	}
+// writeName gives a row its variable.
+func (u *unpivot) writeName(row int, v *variable, instruments *cells.Column) {
 	name := v.name
 	if u.PrefixVariables {
 		instrument, _, _ := u.rules.Value(instruments, row)
 		name = u.prefixed(string(instrument), name)
 	}
-	quote(variableAt, name)
-	quote(unitAt, v.Unit)
+	u.writeText(variableAt, name)
+}
+
+func (u *unpivot) writeText(at int, text string) {
+	if text != "" {
+		u.builders[at].WriteQuoted([]byte(text)) // the compiler makes no copy
+	}
+}
+
+// writeCell puts a cell in `value`, `text` or both, and returns the sign that its number has.
+func (u *unpivot) writeCell(in *cells.Block, row int, v *variable) (sign string) {
 	position := max(v.column, u.value)
 	from := &in.Columns[position].Column
 	if u.numbers[position] == nil {
-		u.numbers[position] = infer.Survey(from, u.rules)
+		u.numbers[position] = newNumberReader(from, u.rules, u.long())
 	}
 	text, quoted, null := u.rules.Value(from, row)
 	if null {
-		return
+		return ""
 	}
 	wantsNumber := v.Type != nil && v.Type.IsNumber()
 	if v.Type != nil && !wantsNumber {
 		u.builders[textAt].WriteQuoted(text)
-		return
+		return ""
 	}
 	numbers := u.numbers[position]
-	n := numbers.AsNumber(text, quoted, from.Typed)
-	typedAsText := quoted && from.Typed
+	n, sign := numbers.read(text, quoted, wantsNumber)
 	switch {
-	case n != nil && (wantsNumber || !n.Identifier && !typedAsText):
-		u.writeNumber(n, text)
+	case n != nil:
+		hidesSign := sign != "" && v.Unit != "" && sign != v.Unit
+		mayBeCode := !wantsNumber && numbers.mayBeCode(n)
+		if held := u.writeNumber(n); !held || hidesSign || mayBeCode {
+			u.builders[textAt].WriteQuoted(text)
+		}
+		return sign
 	case wantsNumber, isErrorCell(from, text, quoted):
 		u.builders[valueAt].WriteQuoted(text) // to be rescued, unless it is a marker
-	case value.IsMarker(text) && mayHoldNumbers(numbers):
+	case value.IsMarker(text) && mayHoldNumbers(numbers.column):
 		u.builders[valueAt].WriteQuoted(text) // so that it is counted as a marker
 	default:
 		u.builders[textAt].WriteQuoted(text)
 	}
+	return ""
 }
 
 func mayHoldNumbers(c *infer.Column) bool { return c.Likely().IsNumber() || c.Field().Open }
@@ -164,28 +179,38 @@ func isErrorCell(from *cells.Column, text []byte, quoted bool) bool {
 	return from.Errors && !quoted && bytes.HasPrefix(text, []byte("#"))
 }
 
-// ambiguous lists the columns whose numbers went to `text` for having two readings.
-func (u *unpivot) ambiguous() (names []string) {
+// notices names the columns whose numbers went to `text` for having two readings.
+func (u *unpivot) notices() (notices []report.Notice) {
+	var twoMarks, exponents []string
 	for c, numbers := range u.numbers {
-		if numbers != nil && numbers.Ambiguous() && numbers.Likely().IsNumber() {
-			names = append(names, u.names[c])
+		if numbers != nil && numbers.metTwoMarks {
+			twoMarks = append(twoMarks, u.names[c])
+		}
+		if numbers != nil && numbers.metBareExponent {
+			exponents = append(exponents, u.names[c])
 		}
 	}
-	return names
+	if twoMarks != nil {
+		notices = append(notices, report.Warnf("numbers with two readings are in `text`, from %s; set `decimal` to dot or comma", report.Names(twoMarks)))
+	}
+	if exponents != nil {
+		notices = append(notices, report.Warnf("values such as 12E3, which could be codes or numbers, are in `text`, from %s; set the variable's `type` to number or string",
+			report.Names(exponents)))
+	}
+	return notices
 }
 
-// writeNumber keeps the text too when float64 cannot hold the number as written.
-func (u *unpivot) writeNumber(n *value.Number, text []byte) {
+// writeNumber reports whether float64 holds the number as written.
+func (u *unpivot) writeNumber(n *value.Number) (held bool) {
 	if len(n.Plain) <= simd.ExactDigits && !n.Scientific {
 		u.builders[valueAt].Write(n.Plain)
-		return
+		return true
 	}
 	f, _ := strconv.ParseFloat(string(n.Plain), 64) // out of range is tested below
-	if !math.IsInf(f, 0) {
-		u.scratch = strconv.AppendFloat(u.scratch[:0], f, 'e', -1, 64)
-		u.builders[valueAt].Write(u.scratch)
+	if math.IsInf(f, 0) {
+		return false
 	}
-	if math.IsInf(f, 0) || !n.HeldBy(f) {
-		u.builders[textAt].WriteQuoted(text)
-	}
+	u.scratch = strconv.AppendFloat(u.scratch[:0], f, 'e', -1, 64)
+	u.builders[valueAt].Write(u.scratch)
+	return n.HeldBy(f)
 }

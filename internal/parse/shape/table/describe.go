@@ -25,11 +25,24 @@ func (b *Batch) Describe() []Described {
 	return described
 }
 
-// Spellings lists those that the file's columns have shown.
+// Spellings lists those that the file's columns have shown, and those that an undecided one could have.
 func (b *Batch) Spellings() (spellings []schema.Spelling) {
 	for _, c := range b.Columns.Members() {
 		if spelling, ok := c.Spelling(); ok && (c.Field().Type.Kind != schema.Int || c.Field().Spellings != nil) {
 			spellings = append(spellings, spelling)
+		}
+		if c.Undecided() {
+			spellings = append(spellings, rivalSpellings(c.Field().Possible)...)
+		}
+	}
+	return spellings
+}
+
+// rivalSpellings are those of the readings, if a decimal mark or an order of dates would choose among them.
+func rivalSpellings(possible schema.Readings) (spellings []schema.Spelling) {
+	for _, r := range possible {
+		if len(possible) > 1 && !r.BareExponent {
+			spellings = append(spellings, r.Spelling)
 		}
 	}
 	return spellings
