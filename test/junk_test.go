@@ -32,6 +32,12 @@ func TestJunkReplacesNothing(t *testing.T) {
 		{"an empty object", "ok failed", []string{table, "{}"}},
 		{"a header alone", "ok ok", []string{table, "k,v\n"}},
 		{"an empty list, then junk", "ok ok failed ok", []string{`[{"k":"a"}]`, "[]", errorPage, `[{"k":"b"}]`}},
+		{"wrappers", "ok failed failed ok", []string{
+			`{"status":"ok","data":[{"k":"a"}]}`,
+			`{"status":"busy","results":[{"code":503}]}`,
+			`{"error":"busy","details":[]}`,
+			`{"status":"ok","data":[]}`,
+		}},
 		{"a message, then the file", "ok ok", []string{"No data for this period\n", table}},
 		{"zero bytes, then the file", "ok ok", []string{"", table}},
 		{"no header", "ok ok failed", []string{"S1,1.5\nS2,1.6\n", "S1,1.7\nS2,1.8\n", "S1,1.5,3\nS2,1.6,4\n"}},
@@ -86,6 +92,15 @@ func TestReplayMayFindOtherColumns(t *testing.T) {
 	b.Run("replay", "--feed", "f")
 	b.Settle()
 	testbed.Equal(t, "rows", column(t, b, "v"), "1")
+}
+
+func TestBlankJSONIsNoEmptyList(t *testing.T) {
+	b := newBed(t, testbed.Options{Config: "parsers: {p: {format: json}}\nfeeds: [{name: f, parser: p}]"})
+	b.Worker()
+	for _, version := range []string{`{"k":1}`, "\n", string(gzipped(t, nil)), " [ ]\n"} {
+		b.Load("a.json", version)
+	}
+	testbed.Equal(t, "loads", ends(b, "a.json"), "ok failed failed ok")
 }
 
 func TestKeptVersionsAreNeverJunk(t *testing.T) {

@@ -19,6 +19,8 @@ type Outline struct {
 	// Names has a checksum for each of the first names, in lower case.
 	Names []byte `json:"names,omitempty"`
 	Width int    `json:"width,omitempty"`
+	// RecordsPath leads to the records of a JSON wrapper.
+	RecordsPath []string `json:"records_path,omitempty"`
 }
 
 // NewOutline takes the names of those columns that have one.

@@ -21,19 +21,21 @@ type overwrite struct {
 // replaced is the file whose rows stand, or stood last.
 type replaced struct {
 	ledger.Outline
-	// blanks counts further columns that it may have had, if it is known only by its stored rows.
+	// byRows says that it is known only by its stored rows, and blanks counts further columns that it may have had.
+	byRows bool
 	blanks int
 }
 
 // junk says why an overwrite cannot be taken for a correction, or is "".
 func (o overwrite) junk() string {
-	emptyList := o.file.JSON && o.file.NoRows
 	nothingToLose := o.earlier.Width == 0
 	switch {
 	case o.size == 0:
 		return "it has zero bytes"
-	case emptyList, nothingToLose, slices.ContainsFunc(o.file.Names, o.earlier.Has):
+	case nothingToLose, o.emptiesRecords(), slices.ContainsFunc(o.file.Names, o.earlier.Has):
 		return ""
+	case o.file.EmptyList:
+		return "it has only an empty list under " + report.Names(o.file.RecordsPath) + ", which is not where that file has its records"
 	case len(o.file.Names) > 0:
 		return "it has none of that file's columns, only " + report.Names(o.file.Names)
 	case o.file.Width == 0:
@@ -44,6 +46,13 @@ func (o overwrite) junk() string {
 		return "it is bare lines of text, where that file names its column"
 	}
 	return ""
+}
+
+// emptiesRecords tells [] and {"data": []} from an error such as {"code": 503, "details": []}.
+func (o overwrite) emptiesRecords() bool {
+	bare := len(o.file.RecordsPath) == 0
+	samePlace := o.earlier.byRows || slices.Equal(o.file.RecordsPath, o.earlier.RecordsPath)
+	return o.file.EmptyList && (bare || samePlace)
 }
 
 func junkError(cause string) error {

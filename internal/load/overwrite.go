@@ -52,7 +52,9 @@ func (a *attempt) sharedVariables(earlier replaced) []string {
 func (a *attempt) outlineToRecord() *ledger.Outline {
 	switch {
 	case !a.outline.NoRows:
-		return new(ledger.NewOutline(a.outline.Names, a.outline.Width))
+		own := ledger.NewOutline(a.outline.Names, a.outline.Width)
+		own.RecordsPath = a.outline.RecordsPath
+		return &own
 	case a.followed.Generation > 0:
 		return a.followed.Outline
 	}
@@ -102,5 +104,5 @@ func (f *feed) outlineOf(batch arrow.Record) (replaced, error) {
 			names = append(names, column.Source(), column.Name)
 		}
 	}
-	return replaced{Outline: ledger.NewOutline(slices.Compact(names), width), blanks: blanks}, nil
+	return replaced{Outline: ledger.NewOutline(slices.Compact(names), width), byRows: true, blanks: blanks}, nil
 }

@@ -1,6 +1,9 @@
 package parse
 
-import "arrowfeed/internal/schema"
+import (
+	"arrowfeed/internal/parse/format/json"
+	"arrowfeed/internal/schema"
+)
 
 // Outline is a file's own columns, before settings or a feed have renamed, reshaped or added any.
 type Outline struct {
@@ -9,23 +12,25 @@ type Outline struct {
 	Width int
 	// NoRows says that the file has no records at all.
 	NoRows bool
-	JSON   bool
+	// EmptyList says that it is JSON with a place for records, and none there.
+	EmptyList   bool
+	RecordsPath []string
 }
 
 // Outline describes the file as its sample shows it. It must come before Adopt and Next.
 func (r *Reader) Outline() Outline {
 	sample := r.blocks.Sample()
-	o := Outline{NoRows: r.whole && sample.Rows == 0, JSON: r.layout == nil}
+	o := Outline{NoRows: r.whole && sample.Rows == 0, RecordsPath: r.recordsPath}
 	var names []string
-	if o.JSON {
-		for _, member := range sample.Columns {
-			names = append(names, member.Name)
-		}
+	source, isJSON := r.source.(*json.Source)
+	if isJSON {
+		names = json.RecordKeys(sample)
+		o.EmptyList = o.NoRows && source.HasList()
 	} else {
 		names = r.layout.Names
 	}
 	o.Width = len(names)
-	hasHeader := !o.JSON && r.layout.HeaderRow > 0
+	hasHeader := !isJSON && r.layout.HeaderRow > 0
 	for i, name := range names {
 		madeUp := !hasHeader && name == schema.Unnamed(i)
 		if name != "" && !madeUp {
