@@ -116,3 +116,19 @@ func TestWithoutFeedsEachFileHasItsOwnSchema(t *testing.T) {
 	testbed.Equal(t, "columns", columns, "_source:utf8 _generation:int64 _row:int64 c:bool _row_:int64 a:int64 b:utf8 _rescued:utf8")
 	testbed.Equal(t, "rows", rows, 2)
 }
+
+func TestResumedLoadKeepsTheLayoutOfItsClaim(t *testing.T) {
+	const rows = 300_000
+	b := newBed(t, testbed.Options{MaxPayload: smallPayload, Config: "feeds: [{name: f}]"})
+	killed := b.Worker()
+	b.Load("1.csv", "S1,1.5,2.5\nS2,1.6,2.6\n")
+	holdMidway(b)
+	// Only the feed's layout makes a row of the first line.
+	b.Upload("2.csv", []byte("S1,ERR,OFF\n"+strings.Repeat("S2,1.7,2.7\n", rows)))
+	awaitMessages(t, b, 3)
+	killed.Kill()
+	b.Run("schema", "--feed", "f", "--reset")
+	b.Worker()
+	b.Settle()
+	testbed.Equal(t, "loads", story(b, "2.csv"), fmt.Sprint("1 ok ", rows+1))
+}
