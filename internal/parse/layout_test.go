@@ -22,14 +22,19 @@ func TestAShortTableUnderFacts(t *testing.T) {
 	check(t, []example{
 		{name: "as wide as the facts", file: facts + "at,level\n" + nextHour, columns: columns, rows: row, notice: `line 7 "long,-12.1"`},
 		{name: "with units", file: facts + "at,level\n,m\n" + nextHour, columns: columns + " (m)", rows: row},
+		{name: "names like units, under a fact in words", file: facts + "battery,good\nt,mg\n" + nextHour, columns: "t timestamp[us], mg float64", rows: row},
+		{name: "names over units", file: facts + "time,level\ns,m\n1,2\n", columns: "time int64 (s), level int64 (m)", rows: list("1|2")},
 		{name: "wider than the facts", file: facts + "probe,low,high\nS1,1,2\n", columns: "probe string, low int64, high int64", rows: list("S1|1|2")},
 		{name: "with keys of its own, after a gap", file: facts + "\nprobe,level\nS1,2\n", columns: "probe string, level int64", rows: list("S1|2")},
 		{name: "with another delimiter", file: strings.ReplaceAll(facts, ",", ":\t") + "at,level\n" + nextHour, columns: columns, rows: row},
 		{name: "under lone lines", file: "Serial:\n4021\nSite:\nWeir\nLEVEL\nUnit: m\nat,level\n" + nextHour, columns: columns, rows: row},
 		{name: "above a total", file: facts + "probe;low;high\nS1;1,5;2\nTotal;1,5;2\n", rows: list("S1|1.5|2")},
+		{name: "above more facts", file: facts + "probe,low,high\nS1,1,2\n\nchecked,yes\n", columns: "probe string, low int64, high int64", rows: list("S1|1|2")},
 		{name: "aligned between rules", file: "==========\n  n  low high\n----------\n  1  2.5  3.5\n", columns: "n int64, low float64, high float64", rows: list("1|2.5|3.5")},
 		{name: "in a workbook", file: xlsxtest.Workbook(t, sheetOf(facts+"n,level\n1,4.5\n")), columns: "n int64, level float64", rows: list("1|4.5")},
 		{name: "mixed values are no preamble by themselves", file: "name,note\nOak,tall\nElm,5\nAsh,old\nFir,7\n", rows: list("Oak|tall", "Elm|5", "Ash|old", "Fir|7")},
+		{name: "nor are words above a key that is a number", file: "sku,name\nA-1,Bolt\nA-2,Nut\nA-3,Cog\n12,Pin\n", rows: list("A-1|Bolt", "A-2|Nut", "A-3|Cog", "12|Pin")},
+		{name: "nor words above rows that are too long", file: "name,note\nAl,hi\nBo,yo\nCy,ok\nDi,red,green\nEd,lot,5\n", rows: list("Al|hi", "Bo|yo", "Cy|ok", "Di|red|…", "Ed|lot|…")},
 		{name: "values of one kind are a table", file: "name,qty\nOak,1\nElm,2\nYew,4\n\nFir,lots\nAsh,3\n", rows: list("Oak|1", "Elm|2", "Yew|4", "Fir|lots", "Ash|3")},
 	})
 }

@@ -128,6 +128,8 @@ func (h *head) startAt(line int64) {
 	}
 }
 
+func (h *head) topRow() int { return h.rowAt(int(h.top)) }
+
 func (h *head) isBlank() bool {
 	return !slices.ContainsFunc(h.rows, func(r row) bool { return !r.blank })
 }

@@ -4,7 +4,7 @@ import "strings"
 
 // findHeader looks above a row for the header of a table that has typed columns.
 func (l *layout) findHeader(until int) {
-	data, wordy := l.findTop(l.rowAt(int(l.top)), until)
+	data, wordy := l.findTop(l.topRow(), until)
 	if wordy < 0 || l.width == 2 {
 		data, wordy = l.pastFacts(data, wordy, until)
 	}
@@ -39,7 +39,7 @@ func (l *layout) findTop(from, until int) (data, wordy int) {
 // bestNames picks, of the rows that stand together from a wordy one upwards, the one with the best names.
 func (l *layout) bestNames(wordy int) int {
 	best := wordy
-	for i := wordy - 1; i >= 0 && l.standsWith(i, wordy); i-- {
+	for i := wordy - 1; i >= l.topRow() && l.standsWith(i, wordy); i-- {
 		if l.isWordy(i) && l.outranks(i, best) {
 			best = i
 		}

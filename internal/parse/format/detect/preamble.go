@@ -47,7 +47,7 @@ func (h *head) findTable(lastLine int64) (tablePlace, bool) {
 			continue
 		}
 		table := tablePlace{header: i, data: h.pastUnits(i + 1)}
-		if h.hasOwnRows(table) && h.standsApart(table) {
+		if h.hasOwnRows(table) && h.standsApart(table) && !h.isLastFact(table) {
 			return table, true
 		}
 	}
@@ -93,7 +93,9 @@ func (h *head) hasOwnRows(table tablePlace) bool {
 		}
 	}
 	for i := end; i < h.count(); i++ {
-		if r := h.at(i); r.filled()*2 > names.filled() && !r.isRule() && !isTotal(r.cells) {
+		r := h.at(i)
+		isNote := r.filled() < names.filled() && h.mayBePreamble(i)
+		if !isNote && r.filled()*2 > names.filled() && !r.isRule() && !isTotal(r.cells) {
 			return false
 		}
 	}
@@ -111,12 +113,23 @@ func (h *head) standsApart(table tablePlace) bool {
 	if h.at(table.header - 1).isGap() {
 		return true
 	}
-	unlikeFacts := h.at(table.header).filled() > 2 || h.at(table.data).kinds[0].isValue()
+	first := h.at(table.data)
+	unlikeFacts := h.at(table.header).filled() > 2 || !slices.Contains(first.kinds, word)
 	return unlikeFacts && table.header >= severalRows
 }
 
-// startsWithMoment reports whether a table's first row does, as a logger's and a statement's do.
-func (h *head) startsWithMoment(table tablePlace) bool { return h.at(table.data).kinds[0] == moment }
+// isLastFact reports whether a supposed header is one more key and value, over names that only resemble units: "t,mg".
+func (h *head) isLastFact(table tablePlace) bool {
+	below := h.at(table.header + 1)
+	if h.at(table.header).filled() > 2 || h.at(table.header-1).isGap() || !below.isNames() {
+		return false
+	}
+	letterOverMoments := len(below.cells[0]) == 1 && h.at(table.data).kinds[0] == moment
+	return letterOverMoments || slices.ContainsFunc(withoutEmptyEnd(below.cells), func(cell string) bool { return !isUnit(cell) })
+}
+
+// isDated reports whether a table's first row has a date or a time, as a logger's and a statement's do.
+func (h *head) isDated(table tablePlace) bool { return slices.Contains(h.at(table.data).kinds, moment) }
 
 // isListAbove reports whether the keys and values above a line are a table of their own: names, over values of one kind.
 func (h *head) isListAbove(line int64) bool {
@@ -131,14 +144,17 @@ func (h *head) isListAbove(line int64) bool {
 			return false
 		}
 		pairs++
+		if pairs == 1 {
+			continue
+		}
 		if last := len(withoutEmptyEnd(r.cells)) - 1; isFault(r.cells[last]) {
 			counts[marker]++
 		} else {
 			counts[r.kinds[last]]++
 		}
 	}
-	commonest := slices.Max(counts[number:])
-	return commonest > 0 && (commonest+counts[marker])*10 >= (pairs-1)*9
+	commonest := slices.Max(counts[word:])
+	return pairs > 1 && (commonest+counts[marker])*10 >= (pairs-1)*9
 }
 
 // lineUnderFacts returns where a table starts in one reading of a file, whose usual reading is given too; or 0.
@@ -148,7 +164,7 @@ func (h *head) lineUnderFacts(usual *head, reach int) int64 {
 		return 0
 	}
 	line := h.rows[table.header].line
-	if usual.isListAbove(line) && !h.startsWithMoment(table) {
+	if usual.isListAbove(line) && !h.isDated(table) {
 		return 0
 	}
 	return line
