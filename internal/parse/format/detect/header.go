@@ -119,8 +119,8 @@ func (l *layout) commentIsHeader(header int) bool {
 
 // pastFacts looks past a short run of facts such as "serial,1234" for a gap, a header and a longer table.
 func (l *layout) pastFacts(data, wordy, until int) (int, int) {
-	const mostFacts = 40
-	for gap := data + 1; gap < min(until, data+mostFacts); gap++ {
+	const longestRun = 40
+	for gap := data + 1; gap < min(until, data+longestRun); gap++ {
 		if r := l.at(gap); r.filled() > 0 && !r.isRule() {
 			continue
 		}

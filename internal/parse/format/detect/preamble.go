@@ -8,12 +8,14 @@ import (
 // Facts such as "site,north" can outnumber the rows below them, or pass for
 // rows themselves. They are told by having keys, and values of no one kind.
 
+// mostFacts is how many lines are searched for the end of a preamble.
+const mostFacts = 128
+
 // tablePlace is where a table stands below a preamble. Each is a position in a head's rows.
 type tablePlace struct{ header, data int }
 
 // reachOfFacts is the last row at which a table may start under titles and facts, or 0.
 func (d *detector) reachOfFacts(h *head) int {
-	const mostFacts = 128
 	if d.tableLine > 0 {
 		return 0
 	}
@@ -29,10 +31,10 @@ func (d *detector) reachOfFacts(h *head) int {
 }
 
 func (h *head) mayBePreamble(i int) bool {
-	r := h.at(i)
-	if r.comment || r.isGap() {
+	if h.rows[i].comment || h.at(i).isGap() {
 		return true
 	}
+	r := h.at(i)
 	key := firstFilled(r.cells)
 	return r.kinds[key] == word && (r.filled() <= 2 || strings.Contains(r.cells[key], ":"))
 }
@@ -43,7 +45,7 @@ func (r *row) isGap() bool { return r.filled() == 0 || r.isRule() }
 // findTable looks, no further than a line, for a header with rows of its own.
 func (h *head) findTable(lastLine int64) (tablePlace, bool) {
 	for i := 1; i < h.count() && h.rows[i].line <= lastLine; i++ {
-		if !h.at(i).isNames() {
+		if h.rows[i].comment || !h.at(i).isNames() {
 			continue
 		}
 		table := tablePlace{header: i, data: h.pastUnits(i + 1)}
@@ -88,7 +90,7 @@ func (h *head) hasOwnRows(table tablePlace) bool {
 	end := table.data
 	for end < h.count() && h.linesUp(h.at(end), names) {
 		end++
-		if end-table.data == enoughRows {
+		if end-table.data == 2*severalRows {
 			return true
 		}
 	}
@@ -136,10 +138,10 @@ func (h *head) isListAbove(line int64) bool {
 	var counts [kinds]int
 	pairs := 0
 	for i := range h.rowAt(int(line)) {
-		r := h.at(i)
-		if r.comment || r.filled() < 2 || r.isRule() {
+		if h.rows[i].comment || h.at(i).filled() < 2 || h.at(i).isRule() {
 			continue
 		}
+		r := h.at(i)
 		if pairs == 0 && r.hasValues() {
 			return false
 		}

@@ -24,7 +24,10 @@ func (d *detector) prove(l *layout) *schema.TableLayout {
 
 // countRows counts, among the first lines of the data, those that look like the body and those that do not.
 func (l *layout) countRows() (rows, others int) {
-	const mostCounted = 40
+	mostCounted := 2 * severalRows
+	if l.mayBeFacts() {
+		mostCounted = mostFacts
+	}
 	for i := l.data; i < min(l.count(), l.data+mostCounted); i++ {
 		switch r := l.at(i); {
 		case l.isData(i), l.typed == 0 && r.width == l.width && l.isMostlyFilled(r):
@@ -51,10 +54,11 @@ func (l *layout) hasPlainTop() bool {
 	return distinct && !l.anyNameAndCell(func(name, cell string) bool { return name == cell })
 }
 
-// isLongAndEven asks most of two columns of keys and values, which may be a preamble with its table still to come.
+// mayBeFacts reports whether a table is keys and values, and so perhaps a preamble with its table still to come.
+func (l *layout) mayBeFacts() bool { return l.used <= 2 && l.kinds[0] == word }
+
 func (l *layout) isLongAndEven(rows, others int) bool {
-	mayBeFacts := l.used <= 2 && l.kinds[0] == word
-	if mayBeFacts && (others > 0 || l.typed == 0) {
+	if l.mayBeFacts() && (others > 0 || l.typed == 0) {
 		return false
 	}
 	return rows >= severalRows && rows >= 2*others
