@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"arrowfeed/internal/parse/format/csv"
+	"arrowfeed/internal/parse/format/json"
 	"arrowfeed/internal/parse/settings"
 	"arrowfeed/internal/parse/shape/table"
 )
@@ -82,9 +83,9 @@ func (r *Reader) Pinned() settings.Parser {
 			s.HeaderRows = d.HeaderRows
 		}
 	}
-	s.Sheet, s.RecordsPath = settings.Literal(d.Sheet), nil
-	for _, key := range d.RecordsPath {
-		s.RecordsPath = append(s.RecordsPath, settings.Literal(key))
+	s.Sheet = settings.Literal(d.Sheet)
+	if source, ok := r.source.(*json.Source); ok {
+		s.RecordsPath = source.PinnedPath()
 	}
 	if s.Decimal == "" {
 		s.Decimal = d.Decimal

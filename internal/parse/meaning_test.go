@@ -230,3 +230,14 @@ func TestTheFirstReleasesColumnsKeepTheirMeaning(t *testing.T) {
 		example{rows: list(tt.want)}.verify(t, got)
 	}
 }
+
+func TestPinnedSettingsKeepContracts(t *testing.T) {
+	r, err := Open(strings.NewReader(`{"k":1,"data":[{"v":2}]}`), optionsFor(t, "records_path=[]", "columns=[{name: K, required: true}]"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	pinned := r.Pinned()
+	if err := r.Close(); err != nil || pinned.RecordsPath == nil || len(pinned.RecordsPath) > 0 || !pinned.Columns[0].Required {
+		t.Errorf("pinned %+v (%v)", pinned, err)
+	}
+}

@@ -1,6 +1,9 @@
 package table
 
 import (
+	"slices"
+	"strings"
+
 	"arrowfeed/internal/parse/settings"
 	"arrowfeed/internal/schema"
 )
@@ -50,10 +53,14 @@ func rivalSpellings(possible schema.Readings) (spellings []schema.Spelling) {
 
 // Pin declares every column whose type the file has proved.
 func (t *Table) Pin(s *settings.Parser) {
+	given := s.Columns
 	s.Columns = nil
 	for _, c := range t.Columns.Members() {
 		field := c.Field()
 		pinned := settings.Column{Name: settings.Literal(c.DeclaredAs()), Unit: field.Unit}
+		pinned.Required = slices.ContainsFunc(given, func(entry settings.Column) bool {
+			return entry.Required && strings.EqualFold(string(entry.Name), c.DeclaredAs())
+		})
 		if c.DeclaredAs() != field.Name {
 			pinned.Rename = field.Name
 		}
