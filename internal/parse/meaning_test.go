@@ -89,6 +89,8 @@ func TestWhatAColumnMeans(t *testing.T) {
 		text("elm -", "none"),
 		typed("ERR 0.31 <0.05 0.42 0.27", "float64", "! 0.31 ! 0.42 0.27"),
 		typed("2026-01-02 pending 2026-01-04", "date32", "2026-01-02 ! 2026-01-04"),
+		typed("0.5 #DIV/0! 1.5", "float64", "0.5 ! 1.5"),
+		typed("4_févr._2025 6_mars_2025", "date32", "2025-02-04 2025-03-06"),
 		text("0.31 ERR", "warning"),
 		text("8 10 XL 12", `"XL"`),
 		text("1,200 ERR 3,400", "`decimal`"),
@@ -109,6 +111,8 @@ func TestWhatALateValueMeans(t *testing.T) {
 	}
 	check(t, []example{
 		late("90210 -999 NA 02134 x", "string", "90210 ∅ ∅ 02134 x", "missing=-999"),
+		late("15.50 1,234.50", "float64", "15.5 1234.5"),
+		{name: "a warning names the turn", file: spaced("1 007"), sample: 1, rows: reads("1 007"), notice: `warning: column "v" became text at the value "007"`},
 		late("7 12E3", "int64", "7 !"),
 		late("1,200,000 007", "int64", "1200000 !"),
 		late("12345678901234567.8 0.25 100000000000000000000", "decimal(23,2)", "12345678901234567.80 0.25 100000000000000000000.00"),

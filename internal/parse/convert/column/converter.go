@@ -28,6 +28,10 @@ type Converter struct {
 
 	// Markers counts the usual markers that were read as null.
 	Markers int64
+	// HasRescued says that a value with digits has been a misfit.
+	HasRescued bool
+	// Turn is the value, if any, that made integers text or gave plain numbers a currency.
+	Turn string
 	// Doubts are what a Trial has let pass.
 	Doubts Doubts
 	// words are the first few different ones that did not fit.
@@ -67,6 +71,7 @@ func (c *Converter) Become(d Decision) {
 	c.decided = d
 	c.decided.Fields = nil
 	c.Markers, c.Doubts, c.words = 0, Doubts{}, nil
+	c.HasRescued, c.Turn = false, ""
 	c.knownNull = ""
 	c.changed()
 	c.Reset()

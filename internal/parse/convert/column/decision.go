@@ -73,7 +73,8 @@ func (r *Rules) KnownSpellings(field schema.Field) []schema.Spelling {
 		if r.Century != 0 && s.ShortYear() {
 			s.Century = r.Century
 		}
-		if s.Decimal != "" && s.Thousands == "" {
+		// Once the decimal mark is proved, the other can only be grouping.
+		if s.Decimal != "" && s.Thousands == "" && slices.Contains(r.Groups, OtherMark(s.Decimal)) {
 			s.Thousands = OtherMark(s.Decimal)
 		}
 		allowed := s.Decimal == "" || slices.Contains(r.Decimals, s.Decimal)

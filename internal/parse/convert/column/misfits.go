@@ -23,6 +23,7 @@ const (
 const FewWords = 5
 
 func (c *Converter) misfit(i int, text []byte, reason string) {
+	c.HasRescued = c.HasRescued || value.HasDigit(text)
 	c.Misfits = append(c.Misfits, rescue.Misfit{
 		Row: i, Column: c.decided.Name, Text: string(text), Reason: reason,
 		Harmless: reason == TooManyDigits || reason == twoMarks || c.isStray(text),

@@ -111,6 +111,7 @@ func (c *Converter) convertNumber(src *cells.Column, i, base int) (identifier bo
 		return false
 	}
 	if readings == 1 && sign == "" && c.isIdentifier(n) {
+		c.Turn = string(text)
 		return true
 	}
 	var reason string
@@ -127,6 +128,7 @@ func (c *Converter) convertNumber(src *cells.Column, i, base int) (identifier bo
 	}
 	if sign != c.decided.Sign && sign != "" && c.rows.state[row] == simd.Valid {
 		c.decided.Sign = sign
+		c.Turn = string(text)
 		c.changed()
 	}
 	return false

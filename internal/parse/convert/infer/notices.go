@@ -34,6 +34,9 @@ func (c *Column) Notices() []report.Notice {
 	var marked []string
 	var markers int64
 	c.walk("", func(path string, c *Column) {
+		if c.Turn != "" {
+			notices = append(notices, c.turnNotice(path))
+		}
 		if c.Markers > 0 {
 			marked = append(marked, path)
 			markers += c.Markers
@@ -69,6 +72,15 @@ func (c *Column) columnNotices() (notices []report.Notice) {
 		notices[i].Text = subject + report.Names(columns[notice]) + " " + notice.Text
 	}
 	return notices
+}
+
+func (c *Column) turnNotice(path string) report.Notice {
+	change := "became text"
+	if c.Type().IsNumber() {
+		change = "took the unit " + c.Decision().Sign
+	}
+	return report.Warnf("column %s %s at the value %s, which the sample did not show; set its `type` and `unit` if that is wrong",
+		report.Excerpt(path), change, report.Excerpt(c.Turn))
 }
 
 func undecidedNotice(possible schema.Readings) report.Notice {

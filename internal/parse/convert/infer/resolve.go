@@ -175,6 +175,9 @@ func (c *Column) choose(r schema.Reading, assumed bool) {
 		return
 	}
 	c.readings = schema.Readings{r}
+	if r.Spelling.Decimal != "" {
+		d.Readers = c.rules.KnownSpellings(schema.Field{Spellings: []schema.Spelling{r.Spelling}})
+	}
 	if r.Spelling != (schema.Spelling{}) && !slices.Contains(d.Spellings, r.Spelling) {
 		d.Spellings = append(slices.Clip(d.Spellings), r.Spelling)
 	}
@@ -185,9 +188,9 @@ func (c *Column) choose(r schema.Reading, assumed bool) {
 
 // mixtureNotice names the few words that keep a column text. Plain text needs no notice.
 func (c *Column) mixtureNotice() report.Notice {
-	if c.texts == nil || len(c.texts) > column.FewWords || c.identifiers || 10*c.fits < c.strays()+c.others {
+	if c.texts == nil || len(c.texts) > column.FewWords || c.identifiers || 2*c.fits < c.strays()+c.others {
 		return report.Notice{}
 	}
 	return report.Warnf("is text because of %s among its %s values; set the column's `type` to rescue those and read the rest",
-		report.Names(c.texts), c.readings[0].Type)
+		report.Names(c.texts), strings.TrimSpace(c.readings[0].Type.String()+" "+c.readings[0].Sign))
 }

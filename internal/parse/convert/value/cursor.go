@@ -39,6 +39,9 @@ func (c *cursor) step(f *Format, s, next step, ownFraction bool) bool {
 	case 'b':
 		month := monthNumbers()[c.word()]
 		c.parts[simd.Month].value = month
+		if next.literal == ' ' {
+			c.skip(".") // only the long months are abbreviated
+		}
 		return month > 0
 	case 'a':
 		return isWeekday(c.word())

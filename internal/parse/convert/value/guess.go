@@ -69,7 +69,7 @@ func dateFormats(text []byte, order string) []string {
 	}
 	weekday := match[2]
 	first, second, third := match[3], match[5], match[7]
-	gap1, gap2, end := match[4], match[6], match[8]
+	gap1, gap2, end := gapAfter(match[3], match[4]), gapAfter(match[5], match[6]), match[8]
 	if weekday != "" {
 		weekday = "%a" + weekday
 	}
@@ -106,4 +106,12 @@ func yearToken(digits string) string {
 		return "%Y"
 	}
 	return "%y"
+}
+
+// gapAfter leaves out the dot that abbreviates a month, which %b takes with or without.
+func gapAfter(part, gap string) string {
+	if gap == ". " && !isDigit(part[0]) {
+		return " "
+	}
+	return gap
 }

@@ -48,8 +48,10 @@ func IsMarker(text []byte) bool {
 		slices.ContainsFunc(markersByLength[len(text)], func(marker string) bool { return isWord(text, marker) })
 }
 
-// HasDigit is false for a word.
-func HasDigit(text []byte) bool { return slices.ContainsFunc(text, isDigit) }
+// HasDigit is false for a word, and for the one error of spreadsheets that is written with a digit.
+func HasDigit(text []byte) bool {
+	return slices.ContainsFunc(text, isDigit) && string(text) != "#DIV/0!"
+}
 
 // IsBound reports whether text says only that a number is below or above a limit, as <0.05 does.
 func IsBound(text []byte) bool {

@@ -31,7 +31,9 @@ func (b *Batch) Describe() []Described {
 // Spellings lists those that the file's columns have shown, and those that an undecided one could have.
 func (b *Batch) Spellings() (spellings []schema.Spelling) {
 	for _, c := range b.Columns.Members() {
-		if spelling, ok := c.Spelling(); ok && (c.Field().Type.Kind != schema.Int || c.Field().Spellings != nil) {
+		if proved := c.Field().Spellings; proved != nil {
+			spellings = append(spellings, proved...)
+		} else if spelling, ok := c.Spelling(); ok && c.Type().Kind != schema.Int {
 			spellings = append(spellings, spelling)
 		}
 		if c.Undecided() {
@@ -64,7 +66,9 @@ func (t *Table) Pin(s *settings.Parser) {
 		if c.DeclaredAs() != field.Name {
 			pinned.Rename = field.Name
 		}
-		if spelling, _ := c.Spelling(); !field.Open && !field.Type.IsNested() {
+		// A declared type takes more than an inferred one, so it could change a value that was rescued.
+		takesMore := c.HasRescued && field.Type.IsNumber() && !c.Decision().Lenient
+		if spelling, _ := c.Spelling(); !field.Open && !field.Type.IsNested() && !takesMore {
 			pinned.Type, pinned.Format = field.Type.String(), spelling.Format
 		}
 		s.Columns = append(s.Columns, pinned)
