@@ -32,6 +32,7 @@ func TestJunkReplacesNothing(t *testing.T) {
 		{"an empty object", "ok failed", []string{table, "{}"}},
 		{"a header alone", "ok ok", []string{table, "k,v\n"}},
 		{"an empty list, then junk", "ok ok failed ok", []string{`[{"k":"a"}]`, "[]", errorPage, `[{"k":"b"}]`}},
+		{"an error with null for its list", "ok failed", []string{`{"data":[{"k":"a"}]}`, `{"error":"quota","data":null}`}},
 		{"wrappers", "ok failed failed ok", []string{
 			`{"status":"ok","data":[{"k":"a"}]}`,
 			`{"status":"busy","results":[{"code":503}]}`,

@@ -1,13 +1,20 @@
 package load
 
-import "arrowfeed/feed/wire"
+import (
+	"arrowfeed/feed/wire"
+	"arrowfeed/internal/parse/report"
+)
 
 func (a *attempt) summary() wire.Report {
 	if a.rows == nil {
 		return wire.Report{}
 	}
 	summary := wire.Report{Rescued: a.rows.rescued}
-	for _, notice := range a.rows.parser.Report().Notices {
+	notices := a.rows.parser.Report().Notices
+	if _, others := a.rows.contract.split(a.rows.parser.Schema()); others != nil && !a.rows.contract.refuses {
+		notices = append(notices, report.Warnf("`on_new_column` is rescue, so _rescued holds the columns that the feed lacks: %s", report.Names(others)))
+	}
+	for _, notice := range notices {
 		summary.Notices = append(summary.Notices, notice.Text)
 		summary.NoticeLevels = append(summary.NoticeLevels, wire.Level(notice.Level))
 	}

@@ -9,6 +9,7 @@ import (
 	"arrowfeed/internal/parse/format/xlsx"
 	"arrowfeed/internal/parse/input"
 	"arrowfeed/internal/parse/settings"
+	"arrowfeed/internal/schema"
 )
 
 func (f *format) readWorkbook(content io.Reader, o Options) error {
@@ -65,3 +66,14 @@ func recordOptions(o Options) records.Options {
 }
 
 func (f *format) commaLikely() bool { return f.name == "csv" && f.layout.Delimiter.Text == ";" }
+
+// differsFrom reports whether a text has another delimiter than its feed remembers. With no memory, commas go with decimal points.
+func (f *format) differsFrom(remembered *schema.TableLayout) bool {
+	switch {
+	case f.name != "csv":
+		return false
+	case remembered == nil:
+		return f.layout.Delimiter.Text == ","
+	}
+	return f.layout.Delimiter.Text != remembered.Delimiter
+}

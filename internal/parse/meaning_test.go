@@ -178,6 +178,9 @@ func TestWhatAFeedMeans(t *testing.T) {
 		{example{name: "one column decides another", rows: list("2026-04-03|∅", "∅|2026-04-25")}, list("a,b\n03/04/2026,\n", "a,b\n,25/04/2026\n")},
 		{example{name: "and leaves it its declared type", set: list("columns=[{name: b, type: 'decimal(9,3)'}]"), columns: "a float64, b decimal(9,3)", rows: list("0.5|∅", "∅|1.200")},
 			list("a\n0.5\n", "a,b\n,1.200\n")},
+		{example{name: "another delimiter has its own decimal mark", rows: list("a|1.5|∅", "b|1.2|51.507")}, list("k;v\na;1,5\n", "k,v,lat\nb,1.200,51.507\n")},
+		{example{name: "the same one has the feed's", rows: list("1|1.5", "2|2.5", "3|1200.0")}, list("k\tv\n1\t1,5\n2\t2,5\n", "k\tv\n3\t1.200\n")},
+		{example{name: "a wrapper with its records elsewhere", rows: list("1"), notice: "warning: the records are those under"}, list(`{"data":[{"a":1}]}`, `{"data":[],"results":[{"a":2}]}`)},
 		{example{name: "a point that was assumed stays one", rows: list("∅|1.2", "2026-04-25|2.5")}, list("d,v\n,1.200\n", "d,v\n25.04.2026,2.500\n")},
 	})
 }

@@ -100,6 +100,7 @@ func Open(src io.Reader, o Options) (opened *Reader, err error) {
 	sample := r.blocks.Sample()
 	r.whole, sample.Last = sample.Last, sample.Last || o.SampleOnly
 	rules.Whole, rules.CommaLikely = r.whole, r.commaLikely()
+	rules.OtherWriter = r.differsFrom(o.Feed.Layout.Table)
 	if o.Settings.Readings != nil && sample.Rows == 0 && r.whole {
 		sample.Columns = nil // with no rows, nothing shows what the timestamps are
 	}

@@ -170,8 +170,12 @@ func (c *Column) choose(r schema.Reading, assumed bool) {
 	d.Readers = c.rules.Readers(r.Spelling, r.Sign)
 	if assumed {
 		d.Spellings = nil
-		d.Possible = c.readings
 		d.AssumesDot = r.Type.IsNumber() && !c.ambiguous
+		if d.AssumesDot && c.rules.OtherWriter {
+			c.readings = schema.Readings{r}
+			return
+		}
+		d.Possible = c.readings
 		return
 	}
 	c.readings = schema.Readings{r}

@@ -14,6 +14,8 @@ type Rules struct {
 	*column.Rules
 	// Whole says that the sample is the whole file.
 	Whole bool
+	// OtherWriter says that the file is delimited unlike its feed's earlier ones, whose decimal mark then says nothing of its own.
+	OtherWriter bool
 
 	infersTypes bool
 	dateOrder   string

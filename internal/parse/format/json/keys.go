@@ -13,4 +13,9 @@ func RecordKeys(block *cells.Block) (keys []string) {
 }
 
 // HasList reports whether the records are in a list: one at the top, or one that a path has led to.
-func (s *Source) HasList() bool { return s.unwrap || s.found }
+func (s *Source) HasList() bool {
+	if s.lone != nil && s.path != nil {
+		return s.lone.openers[pathKey(s.path)] == '[' // an error may have null there
+	}
+	return s.unwrap || s.found
+}

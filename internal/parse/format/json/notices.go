@@ -22,6 +22,9 @@ func (s *Source) pathNotices() []report.Notice {
 	if len(unkept) > 0 {
 		notice.Text += "; these keys beside them were left out: " + quoteKeys(unkept)
 	}
+	if s.lone != nil && !s.wrapsRecords() && (!s.HasList() || s.lone.bySize() != nil) {
+		notice.Level = report.Warning // there are none, and they may be elsewhere
+	}
 	return []report.Notice{notice}
 }
 
