@@ -13,6 +13,7 @@ import (
 type Description struct {
 	Format      string `json:"format"`
 	Compression string `json:"compression,omitempty"`
+	Archive     string `json:"archive,omitempty"`
 	Encoding    string `json:"encoding,omitempty"`
 	Delimiter   string `json:"delimiter"`
 	Quote       string `json:"quote"`
@@ -28,15 +29,16 @@ type Description struct {
 	Thousands string `json:"thousands,omitempty"`
 	DateOrder string `json:"date_order,omitempty"`
 
+	// Part is the one that the rest describes, in a file that has parts.
+	Part        string   `json:"part,omitempty"`
 	Sheet       string   `json:"sheet,omitempty"`
 	RecordsPath []string `json:"records_path,omitempty"`
 	// Reasons explains the settings that were detected.
 	Reasons map[string]string `json:"reasons"`
 }
 
-// Describe says what was detected or set.
-func (r *Reader) Describe() Description {
-	d := Description{Format: r.name, Compression: r.compression, Encoding: r.encoding, Sheet: r.sheet, RecordsPath: r.recordsPath, Reasons: map[string]string{}}
+func (r *shaped) Describe() Description {
+	d := Description{Format: r.name, Compression: r.options.place.compression, Archive: r.options.place.archive, Encoding: r.encoding, Sheet: r.sheet, RecordsPath: r.recordsPath, Reasons: map[string]string{}}
 	if layout := r.layout; layout != nil {
 		d.HeaderRow, d.HeaderRows, d.UnitsRow, d.FirstDataRow, d.Reasons = layout.HeaderRow, layout.HeaderRows, layout.UnitsRow, int(layout.Line), layout.Reasons
 	}
@@ -59,8 +61,7 @@ func agreed(values []string) string {
 	return ""
 }
 
-// Pinned returns settings that give the rows read so far with nothing left to detection.
-func (r *Reader) Pinned() settings.Parser {
+func (r *shaped) Pinned() settings.Parser {
 	s, d := r.options.Settings, r.Describe()
 	s.Format = d.Format
 	orNone := func(mark string) *string {
@@ -97,5 +98,4 @@ func (r *Reader) Pinned() settings.Parser {
 	return s
 }
 
-// Columns describes the output's columns, with how each is written.
-func (r *Reader) Columns() []table.Described { return r.shaper.Describe() }
+func (r *shaped) Columns() []table.Described { return r.shaper.Describe() }

@@ -2,70 +2,73 @@ package parse
 
 import (
 	"bufio"
-	"bytes"
 	"cmp"
 	"io"
+	"strings"
 
 	"arrowfeed/internal/parse/cells"
+	"arrowfeed/internal/parse/format/archive"
 	"arrowfeed/internal/parse/format/detect"
 	"arrowfeed/internal/parse/input"
 	"arrowfeed/internal/parse/report"
 	"arrowfeed/internal/schema"
 )
 
-// format is what a file turned out to be.
+// format is what a file or a part turned out to be, if it gives cells.
 type format struct {
-	name, compression, encoding string
-	source                      cells.Source
-	layout                      *detect.Result // of delimited text or a sheet
-	sheet                       string
-	recordsPath                 []string
-	proved                      schema.Layout
-	notices                     []report.Notice
-	closers                     []func() error
+	name, encoding string
+	source         cells.Source
+	layout         *detect.Result // of delimited text or a sheet
+	sheet          string
+	recordsPath    []string
+	proved         schema.Layout
+	notices        []report.Notice
 }
 
-// open goes by content alone.
-func (f *format) open(src io.Reader, o Options) error {
+// openFile goes by content alone.
+func openFile(src io.Reader, o Options) (rows, error) {
 	const magicBytes = 512
-	content, err := input.Unpack(src, o.Settings.WithDefaults().MaxExpansion, o.Threads > 1)
+	content, err := input.Unpack(src, o.place.layers, o.place.budget, o.Threads > 1)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	f.compression = content.Compression
-	f.closers = append(f.closers, func() error { content.Close(); return nil })
+	o.place.atClose(func() error { content.Close(); return nil })
+	o.place.layers = content.Layers
+	if content.Compression != "" {
+		o.place.compression = strings.TrimPrefix(o.place.compression+", "+content.Compression, ", ")
+		o.At = nil
+	}
 	magic, err := content.Peek(magicBytes)
 	if err != nil && err != io.EOF {
-		return err
+		return nil, err
+	}
+	switch {
+	case archive.IsZip(magic):
+		return openZip(content, o)
+	case archive.IsTar(magic):
+		return openTar(content, o)
 	}
 	if err := input.RefuseForeign(magic); err != nil {
-		return err
+		return nil, err
 	}
-	asked := o.Settings.Format
-	switch isZip := bytes.HasPrefix(magic, []byte(input.ZipMagic)); {
-	case isZip && asked != "csv" && asked != "json":
-		return f.readWorkbook(content, o)
-	case isZip:
-		return &report.Error{Cause: "the file is a workbook or another zip archive, but `format` is " + asked, Cure: "leave `format` out, or send the file as " + asked}
-	case asked == "xlsx" && len(magic) > 0:
-		return &report.Error{Cause: "the file is not a workbook, but `format` is xlsx", Cure: "leave `format` out, or send the file as .xlsx"}
+	if o.Settings.Format == "xlsx" && len(magic) > 0 {
+		return nil, &report.Error{Cause: "the file is not a workbook, but `format` is xlsx", Cure: "leave `format` out, or send the file as .xlsx"}
 	}
-	return f.readText(content.Reader, o)
+	return openText(content.Reader, o)
 }
 
-func (f *format) readText(content *bufio.Reader, o Options) error {
+func openText(content *bufio.Reader, o Options) (rows, error) {
 	stream, err := input.Decode(content, o.Settings.Encoding)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	head, err := stream.Peek(4 << 10)
 	// A binary file is seldom valid text, and is better refused as what it is.
 	if err := cmp.Or(input.RefuseBinary(head), err); err != nil {
-		return err
+		return nil, err
 	}
-	f.encoding = stream.Encoding
 	if isJSON(head, o.Settings) {
-		return f.readJSON(stream, o)
+		return openJSON(stream, o)
 	}
-	return f.readDelimited(stream, o)
+	return openDelimited(stream, o)
 }

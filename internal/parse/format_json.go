@@ -11,14 +11,12 @@ func isJSON(head []byte, s settings.Parser) bool {
 	return s.Format == "json" || !setAsDelimited && json.Sniff(head)
 }
 
-func (f *format) readJSON(stream *input.Stream, o Options) error {
+func openJSON(stream *input.Stream, o Options) (rows, error) {
 	source, err := json.NewSource(stream, o.Settings, o.Feed, o.tuning.Sizes)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	f.name = "json"
-	f.source = source
-	f.recordsPath = source.RecordsPath()
+	f := &format{name: "json", encoding: stream.Encoding, source: source, recordsPath: source.RecordsPath()}
 	f.proved.JSON = source.Proved()
-	return nil
+	return shape(f, o)
 }

@@ -1,54 +1,23 @@
 package parse
 
 import (
-	"io"
-
 	"arrowfeed/internal/parse/format/csv"
 	"arrowfeed/internal/parse/format/detect"
 	"arrowfeed/internal/parse/format/records"
-	"arrowfeed/internal/parse/format/xlsx"
 	"arrowfeed/internal/parse/input"
 	"arrowfeed/internal/parse/settings"
 	"arrowfeed/internal/schema"
 )
 
-func (f *format) readWorkbook(content io.Reader, o Options) error {
-	book := new(xlsx.Workbook)
-	f.closers = append(f.closers, book.Close)
-	if err := book.Open(content, o.Settings.WithDefaults()); err != nil {
-		return err
-	}
-	sheet, err := book.Sheet(string(o.Settings.Sheet))
-	if err != nil {
-		return err
-	}
-	f.name = "xlsx"
-	f.sheet = sheet.Name
-	f.notices = sheet.Notices
-	return f.readRecords(sheet, o)
-}
-
-// readRecords serves any format that has cells of its own.
-func (f *format) readRecords(reader records.Reader, o Options) error {
-	stream := records.NewStream(reader)
-	layout, err := detect.Records(stream, o.Settings, o.Feed.Layout.Table)
-	if err != nil {
-		return err
-	}
-	f.setLayout(layout)
-	f.source = records.NewSource(stream, layout.Table, recordOptions(o))
-	return nil
-}
-
-func (f *format) readDelimited(stream *input.Stream, o Options) error {
+func openDelimited(stream *input.Stream, o Options) (rows, error) {
 	layout, err := detect.Delimited(stream, o.Settings, o.Feed.Layout.Table)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	f.name = "csv"
+	f := &format{name: "csv", encoding: stream.Encoding}
 	f.setLayout(layout)
 	f.source = csv.NewSource(stream, layout.Table, layout.Reading(), csv.Options{Options: recordOptions(o), Careful: o.tuning.careful})
-	return nil
+	return shape(f, o)
 }
 
 func (f *format) setLayout(layout *detect.Result) {

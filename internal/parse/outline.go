@@ -17,8 +17,7 @@ type Outline struct {
 	RecordsPath []string
 }
 
-// Outline describes the file as its sample shows it. It must come before Adopt and Next.
-func (r *Reader) Outline() Outline {
+func (r *shaped) Outline() Outline {
 	sample := r.blocks.Sample()
 	o := Outline{NoRows: r.whole && sample.Rows == 0, RecordsPath: r.recordsPath}
 	var names []string

@@ -7,18 +7,15 @@
 package parse
 
 import (
-	"cmp"
-	"errors"
 	"io"
-	"slices"
 
 	"github.com/apache/arrow/go/v17/arrow"
 
 	"arrowfeed/internal/parse/cells"
-	"arrowfeed/internal/parse/convert/infer"
+	"arrowfeed/internal/parse/input"
 	"arrowfeed/internal/parse/report"
 	"arrowfeed/internal/parse/settings"
-	"arrowfeed/internal/parse/shape/readings"
+	"arrowfeed/internal/parse/shape/added"
 	"arrowfeed/internal/parse/shape/table"
 	"arrowfeed/internal/schema"
 )
@@ -41,7 +38,10 @@ type Options struct {
 	Origins bool
 	// SampleOnly ends the file after its sample.
 	SampleOnly bool
+	// At, unless nil, has the same bytes to be read at random, which spares a large archive a copy. Each read may be slow.
+	At *io.SectionReader
 
+	place  place
 	tuning tuning
 }
 
@@ -51,124 +51,50 @@ type tuning struct {
 	careful bool
 }
 
-// shaper makes rows of a file's records: as they are, or as readings.
-type shaper interface {
-	Output() *table.Batch
+// rows is the rows of a file, or of one of its parts.
+type rows interface {
+	// Schema describes the columns: at first, as the sample shows them; later, as they have grown since.
+	Schema() schema.Schema
+	// Outline describes the file's own columns as its sample shows them. It must come before Adopt and Next.
+	Outline() Outline
+	// Layout is as much of the file's layout as its sample has proved.
+	Layout() schema.Layout
+	// Adopt makes the reader give the columns of a feed, whose schema has been
+	// merged with the file's. It must come before the first Next.
 	Adopt(feed schema.Schema) error
-	// Step adds rows to the output. After the last it returns io.EOF, or why the file fails.
-	Step() error
-	Notices() []report.Notice
-	Spellings() []schema.Spelling
-	Describe() []table.Described
-	// Pin writes what it has inferred into settings.
-	Pin(*settings.Parser)
+	// Next returns the next batch, or io.EOF. The batch's memory is reused by the next call, and is not to be released.
+	Next() (arrow.Record, error)
+	// Done reports whether the last batch is out and the file has ended well.
+	Done() bool
+	// Whole reports whether the sample is the whole file.
+	Whole() bool
+	// Report sums up the batches so far.
+	Report() report.Report
+
+	// Origins has an entry for each row of the last batch, if the options ask for them.
+	Origins() []table.Origin
+	// KeepCells makes the origins of the next rows hold the text of their cells.
+	KeepCells(rows int)
+	// Describe says what was detected or set.
+	Describe() Description
+	// Columns describes the output's columns, with how each is written.
+	Columns() []table.Described
+	// Pinned returns settings that give the rows read so far with nothing left to detection.
+	Pinned() settings.Parser
 }
 
 // Reader reads one file. A bad file gives a *report.Error; any other error is the underlying reader's.
 type Reader struct {
-	*format
-	options Options
-	blocks  *cells.Blocks
-	shaper  shaper
-	batch   *table.Batch
-	report  report.Report
-	whole   bool
-	end     error // what Next returns once the rows before it are out
+	rows
+	closers []func() error
 }
 
 // Open recognises the file and reads its sample.
-func Open(src io.Reader, o Options) (opened *Reader, err error) {
+func Open(src io.Reader, o Options) (*Reader, error) {
 	if problems := Validate(o.Settings); problems != nil {
 		return nil, problems[0]
 	}
-	r := &Reader{options: o, format: &format{}}
-	defer func() {
-		if opened == nil { // after a panic too
-			err = errors.Join(err, r.Close())
-		}
-	}()
-	rules, err := infer.NewRules(o.Settings)
-	if err != nil {
-		return nil, err
-	}
-	if err := r.open(src, o); err != nil {
-		return nil, err
-	}
-	if r.blocks, err = cells.NewBlocks(r.requiring(o.Settings.Columns), o.Threads > 1); err != nil {
-		return nil, err
-	}
-	sample := r.blocks.Sample()
-	r.whole, sample.Last = sample.Last, sample.Last || o.SampleOnly
-	rules.Whole, rules.CommaLikely = r.whole, r.commaLikely()
-	rules.OtherWriter = r.differsFrom(o.Feed.Layout.Table)
-	if o.Settings.Readings != nil && sample.Rows == 0 && r.whole {
-		sample.Columns = nil // with no rows, nothing shows what the timestamps are
-	}
-	if o.Settings.Readings == nil || len(sample.Columns) == 0 {
-		r.shaper = table.New(r.blocks, o.Settings, rules)
-	} else if r.shaper, err = readings.New(r.blocks, o.Settings, o.Key, rules, o.Origins); err != nil {
-		return nil, err
-	}
-	r.batch = r.shaper.Output()
-	if o.Origins {
-		r.batch.Origins = []table.Origin{}
-	}
-	return r, nil
-}
-
-// Schema describes the columns: after Open, as the sample shows them; later, as they have grown since.
-func (r *Reader) Schema() schema.Schema { return r.batch.Schema() }
-
-// Layout is as much of the file's layout as its sample has proved.
-func (r *Reader) Layout() schema.Layout { return r.proved }
-
-// Adopt makes the reader give the columns of a feed, whose schema has been
-// merged with the file's. It must come before the first Next.
-func (r *Reader) Adopt(feed schema.Schema) error { return r.shaper.Adopt(feed) }
-
-// Next returns the next batch, or io.EOF. The batch's memory is reused by the next call, and is not to be released.
-func (r *Reader) Next() (arrow.Record, error) {
-	const leastPerColumn = 16 << 10 // each column of a batch has a fixed cost
-	target := cmp.Or(r.options.BatchBytes, max(512<<10, min(leastPerColumn*len(r.Schema()), 8<<20)))
-	r.batch.Reset()
-	for size, step := 0, 0; r.end == nil && (size+step+step/8 <= target || r.batch.Columns.Len() == 0); {
-		r.end = r.shaper.Step()
-		now := r.batch.Bytes()
-		size, step = now, now-size
-	}
-	// The rows beside a failure may be half converted, and nobody reads those of a failed load.
-	if r.end != nil && (r.end != io.EOF || r.batch.Columns.Len() == 0) {
-		return nil, r.end
-	}
-	r.report.Rows += int64(r.batch.Columns.Len())
-	r.report.Rescued += int64(r.batch.Rescued.Count())
-	return r.batch.Record(), nil
-}
-
-// Origins has an entry for each row of the last batch, if the options ask for them.
-func (r *Reader) Origins() []table.Origin { return r.batch.Origins }
-
-// Whole reports whether the sample is the whole file.
-func (r *Reader) Whole() bool { return r.whole }
-
-// Done reports whether the last batch is out and the file has ended well.
-func (r *Reader) Done() bool { return r.end == io.EOF }
-
-// Report sums up the batches so far.
-func (r *Reader) Report() report.Report {
-	summary := r.report
-	summary.Notices = slices.Concat([]report.Notice{}, r.notices, r.blocks.Notices(), r.shaper.Notices())
-	return summary
-}
-
-// Close frees what the reader holds. It does not close the underlying reader.
-func (r *Reader) Close() (err error) {
-	if r.blocks != nil {
-		r.blocks.Close()
-	}
-	for _, release := range slices.Backward(r.closers) {
-		err = errors.Join(err, release())
-	}
-	r.closers = nil
-	return err
+	o.place = place{opened: new(int), constants: added.FromKey(o.Key, o.Settings)}
+	o.place.budget, src = input.NewBudget(src, o.Settings.WithDefaults().MaxExpansion)
+	return own(o, func(o Options) (rows, error) { return openFile(src, o) })
 }

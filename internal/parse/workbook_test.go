@@ -28,13 +28,13 @@ func TestWorkbooks(t *testing.T) {
 		{name: "empty rows as rows", file: xlsxtest.Workbook(t, table+xlsxtest.Sheet("", "2|b")), set: list("skip_empty_lines=false"), rows: list("1|a", "∅|∅", "2|b")},
 		{name: "a control character is no line end", file: xlsxtest.Workbook(t, xlsxtest.Sheet("k|v", "1|a_x001E_b", "2|c", "Total|3")), rows: list("1|a…", "2|c"), notice: `line 4 "\"Total\",3"`},
 		{name: "a cell that is not UTF-8", file: xlsxtest.Workbook(t, table+xlsxtest.Sheet("2|K\xf6ln")), fails: "line 3: a cell is not utf-8 text"},
-		{name: "the first visible sheet with data", file: xlsxtest.Workbook(t, "hidden"+xlsxtest.Sheet("x"), xlsxtest.Sheet(""), table, xlsxtest.Sheet("y")), rows: list("1|a"), notice: `these also have data: "S1", "S4"`},
+		{name: "the first visible sheet with data", file: xlsxtest.Workbook(t, "hidden"+xlsxtest.Sheet("x"), xlsxtest.Sheet(""), table, xlsxtest.Sheet("y")), rows: list("1|a"), notice: `hidden, and were skipped: "S1"`},
 		{name: "a sheet by name", file: xlsxtest.Workbook(t, xlsxtest.Sheet("x"), table), set: list("sheet=S2"), rows: list("1|a"), notice: "none"},
 		{name: "a sheet by position", file: xlsxtest.Workbook(t, xlsxtest.Sheet("x"), table), set: list("sheet=2"), rows: list("1|a")},
 		{name: "a sheet that is not there", file: whole, set: list("sheet=Sales"), fails: `it has "S1"`},
 		{name: "a cut workbook", file: whole[:len(whole)-30], fails: "truncated or corrupt"},
 		{name: "a cut sheet", file: xlsxtest.Workbook(t, table+"<row><c>"), fails: "truncated or corrupt"},
-		{name: "another zip archive", file: xlsxtest.Zip(t, map[string]string{"a.csv": "k\n1\n"}), fails: `not a workbook: it holds "a.csv"`},
+		{name: "another document", file: xlsxtest.Zip(t, map[string]string{"[Content_Types].xml": ""}), fails: "not a workbook: it holds"},
 		{name: "past the size limit", file: whole, set: list("max_workbook_bytes=100"), fails: "raise `max_workbook_bytes`"},
 	})
 }

@@ -95,3 +95,16 @@ func (b *Builder) joinShort(first, second *Column, separator byte, row int) int 
 	b.data, b.bounds = data, bounds
 	return row
 }
+
+// Repeated returns a column of so many cells that all hold one text, quoted. "" gives empty cells.
+func Repeated(text string, rows int) Column {
+	var b Builder
+	b.Reset()
+	if text != "" {
+		b.WriteQuoted([]byte(text))
+	}
+	b.End()
+	c := b.Column(Syntax{Quote: '"'})
+	c.Stride, c.Len = 0, rows
+	return c
+}

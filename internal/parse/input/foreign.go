@@ -7,47 +7,41 @@ import (
 	"arrowfeed/internal/parse/report"
 )
 
-// ZipMagic starts a zip archive, which a workbook is.
-const ZipMagic = "PK\x03\x04"
-
 const exportCure = "export the data as CSV, JSON or .xlsx"
 
-var binaryFormats = []struct{ magic, what, cure string }{
-	{"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1", "an old .xls workbook, or an encrypted workbook or other Office document", "save it as .xlsx with no password, or as CSV"},
-	{"PK\x05\x06", "an empty zip archive", exportCure},
-	{"PAR1\x15", "Parquet", exportCure},
-	{"ARROW1\x00", "an Arrow file", exportCure},
-	{"Obj\x01", "Avro", exportCure},
-	{"ORC\x0a\x03", "ORC", exportCure},
-	{"SQLite format 3\x00", "an SQLite database", exportCure},
-	{"\x89HDF", "HDF5 or NetCDF", exportCure},
-	{"CDF\x01", "NetCDF", exportCure},
-	{"%PDF-", "a PDF document", exportCure},
-	{"\x89PNG", "a PNG image", exportCure},
-	{"\xff\xd8\xff", "a JPEG image", exportCure},
-	{"\x1f\x8b", "compressed twice", "compress it once"},
-	{"\x28\xb5\x2f\xfd", "compressed twice", "compress it once"},
-	{"\xfd7zXZ", "compressed with xz", "use gzip or zstd"},
-	{"BZh91AY&SY", "compressed with bzip2", "use gzip or zstd"},
-	{"\x04\x22\x4d\x18", "compressed with lz4", "use gzip or zstd"},
-	{"7z\xbc\xaf", "a 7z archive", "upload the files in it one by one"},
-	{"Rar!\x1a", "a RAR archive", "upload the files in it one by one"},
-	{"<?xml ", "XML", exportCure},
-	{"<!doctype html", "an HTML page", exportCure},
-	{"<html", "an HTML page", exportCure},
+var foreignFormats = []struct {
+	magic, what, cure string
+	scope             report.Scope
+}{
+	{"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1", "an old .xls workbook, or an encrypted workbook or other Office document", "save it as .xlsx with no password, or as CSV", report.OnePart},
+	{"PK\x05\x06", "an empty zip archive", exportCure, report.NotData},
+	{"PAR1\x15", "Parquet", exportCure, report.OnePart},
+	{"ARROW1\x00", "an Arrow file", exportCure, report.OnePart},
+	{"Obj\x01", "Avro", exportCure, report.OnePart},
+	{"ORC\x0a\x03", "ORC", exportCure, report.OnePart},
+	{"SQLite format 3\x00", "an SQLite database", exportCure, report.OnePart},
+	{"\x89HDF", "HDF5 or NetCDF", exportCure, report.OnePart},
+	{"CDF\x01", "NetCDF", exportCure, report.OnePart},
+	{"%PDF-", "a PDF document", exportCure, report.NotData},
+	{"\x89PNG", "a PNG image", exportCure, report.NotData},
+	{"\xff\xd8\xff", "a JPEG image", exportCure, report.NotData},
+	{"\xfd7zXZ", "compressed with xz", "use gzip or zstd", report.OnePart},
+	{"BZh91AY&SY", "compressed with bzip2", "use gzip or zstd", report.OnePart},
+	{"\x04\x22\x4d\x18", "compressed with lz4", "use gzip or zstd", report.OnePart},
+	{"7z\xbc\xaf", "a 7z archive", "use zip or tar", report.OnePart},
+	{"Rar!\x1a", "a RAR archive", "use zip or tar", report.OnePart},
+	{"<?xml ", "XML", exportCure, report.NotData},
+	{"<!doctype html", "an HTML page", exportCure, report.NotData},
+	{"<html", "an HTML page", exportCure, report.NotData},
 }
 
 // RefuseForeign is the error for a file that starts as one of the formats that are not read.
 func RefuseForeign(head []byte) error {
-	const tarMagicAt = 257
-	if len(head) > tarMagicAt && bytes.HasPrefix(head[tarMagicAt:], []byte("ustar")) && head[tarMagicAt-1] == 0 {
-		return &report.Error{Cause: "the file is a tar archive", Cure: "upload the files in it one by one"}
-	}
-	for _, format := range binaryFormats {
+	for _, format := range foreignFormats {
 		start := string(head[:min(len(head), len(format.magic))])
 		isMarkup := format.magic[0] == '<'
 		if start == format.magic || isMarkup && strings.EqualFold(start, format.magic) {
-			return &report.Error{Cause: "the file is " + format.what, Cure: format.cure}
+			return &report.Error{Cause: "the file is " + format.what, Cure: format.cure, Scope: format.scope}
 		}
 	}
 	return nil

@@ -7,16 +7,14 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 
-	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
 
 	"arrowfeed/internal/parse/report"
 )
 
 const (
-	// FreeExpansion is how much any compressed file may give before the limit on its ratio applies.
-	FreeExpansion = 256 << 20
 	maxZstdWindow = 128 << 20
 	// Small, because large reads go past the buffer.
 	sniffBytes = 512
@@ -45,46 +43,68 @@ func (r *countingReader) Read(p []byte) (n int, err error) {
 	return n, r.err
 }
 
-// Unpacked is a file's content, decompressed if it was gzip or zstd.
+// Unpacked is a file's content, decompressed as often as it was gzip or zstd.
 type Unpacked struct {
 	*bufio.Reader
-	Compression string // "" for none
-	stop        func()
+	// Compression lists those, outermost first and apart by commas; "" for none.
+	Compression string
+	// Layers counts them, and those around the file.
+	Layers int
+	stop   func()
 }
 
 // Close stops any reading ahead.
 func (u *Unpacked) Close() { u.stop() }
 
 // Unpack recognises compression by content. With ahead, a goroutine decompresses while the caller parses.
-func Unpack(src io.Reader, maxExpansion int, ahead bool) (*Unpacked, error) {
+func Unpack(src io.Reader, layers int, budget *Budget, ahead bool) (*Unpacked, error) {
 	counted := &countingReader{src: src}
-	u := &Unpacked{Reader: bufio.NewReaderSize(counted, sniffBytes), stop: func() {}}
-	magic, err := u.Peek(4)
+	u := &Unpacked{Reader: bufio.NewReaderSize(counted, sniffBytes), Layers: layers, stop: func() {}}
+	for {
+		d, err := decompress(u.Reader, counted, budget)
+		if err != nil {
+			return nil, err
+		}
+		if d == nil {
+			break
+		}
+		if u.Layers, err = Deeper(u.Layers); err != nil {
+			return nil, err
+		}
+		counted = &countingReader{src: d}
+		u.Reader = bufio.NewReaderSize(counted, sniffBytes)
+		u.Compression = strings.TrimPrefix(u.Compression+", "+d.format, ", ")
+	}
+	if ahead && u.Compression != "" {
+		var content io.Reader
+		content, u.stop = readAhead(u.Reader)
+		u.Reader = bufio.NewReaderSize(content, sniffBytes)
+	}
+	return u, nil
+}
+
+// decompress returns nil if src, which buffers in, is not compressed.
+func decompress(src *bufio.Reader, in *countingReader, budget *Budget) (*decompressor, error) {
+	magic, err := src.Peek(4)
 	if err != nil && err != io.EOF {
 		return nil, err
 	}
-	d := &decompressor{in: counted, maxExpansion: int64(maxExpansion)}
+	d := &decompressor{in: in, budget: budget}
 	switch {
 	case bytes.HasPrefix(magic, []byte("\x1f\x8b")):
 		d.format = "gzip"
-		d.src, err = gzip.NewReader(bufio.NewReaderSize(u.Reader, 64<<10))
+		d.src, err = newGzip(src)
 	case isZstd(magic):
 		d.format = "zstd"
-		d.src, err = zstd.NewReader(u.Reader,
+		d.src, err = zstd.NewReader(src,
 			zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxZstdWindow), zstd.WithDecoderLowmem(false))
 	default:
-		return u, nil
+		return nil, nil
 	}
 	if err != nil {
 		return nil, d.blame(err)
 	}
-	var content io.Reader = d
-	if ahead {
-		content, u.stop = readAhead(d)
-	}
-	u.Reader = bufio.NewReaderSize(content, sniffBytes)
-	u.Compression = d.format
-	return u, nil
+	return d, nil
 }
 
 // isZstd knows a frame of data, and a skippable frame, by their first four bytes.
@@ -94,12 +114,11 @@ func isZstd(magic []byte) bool {
 }
 
 type decompressor struct {
-	src          io.Reader
-	format       string
-	in           *countingReader
-	out          int64
-	maxExpansion int64
-	err          error
+	src    io.Reader
+	format string
+	in     *countingReader
+	budget *Budget
+	err    error
 }
 
 func (d *decompressor) Read(p []byte) (n int, err error) {
@@ -107,12 +126,8 @@ func (d *decompressor) Read(p []byte) (n int, err error) {
 		return 0, d.err
 	}
 	n, d.err = d.src.Read(p)
-	d.out += int64(n)
-	if d.out > FreeExpansion && d.out/d.maxExpansion > d.in.count {
-		d.err = &report.Error{
-			Cause: fmt.Sprintf("the %s data expands more than %d times, to %d bytes so far", d.format, d.maxExpansion, d.out),
-			Cure:  "raise `max_expansion` if the file is genuine",
-		}
+	if err := d.budget.Spend(d.format+" data", int64(n)); err != nil {
+		d.err = err
 	} else if d.err != nil && d.err != io.EOF {
 		d.err = d.blame(d.err)
 	}

@@ -17,6 +17,8 @@ type Report struct {
 	Rows    int64    `json:"rows"`
 	Rescued int64    `json:"rescued"`
 	Notices []Notice `json:"notices"`
+	// Parts lists those of a file that has several.
+	Parts []Part `json:"parts,omitempty"`
 }
 
 // Error says that a file is bad: reading the same bytes with the same
@@ -25,7 +27,21 @@ type Error struct {
 	Line  int64 // physical line or sheet row, from 1; 0 when no line is to blame
 	Cause string
 	Cure  string
+	// Scope says what the error means for a file, when it is about one of its parts.
+	Scope Scope
 }
+
+// Scope is how far an error in a part reaches.
+type Scope uint8
+
+const (
+	// OnePart is for a part that may be a table, but cannot be read.
+	OnePart Scope = iota
+	// NotData is for one that is plainly no table, such as a picture.
+	NotData
+	// WholeFile is for damage, and for limits that the parts share.
+	WholeFile
+)
 
 func (e *Error) Error() string {
 	message := e.Cause

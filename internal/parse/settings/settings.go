@@ -38,9 +38,16 @@ type Parser struct {
 	Columns      []Column  `yaml:"columns,omitempty" json:"columns,omitempty"`
 	Readings     *Readings `yaml:"readings,omitempty" json:"readings,omitempty"`
 
+	// Part chooses among a file's sheets, members or stacked tables: by name, by a pattern with *, or by position.
+	Part  Literal `yaml:"part,omitempty" json:"part,omitempty"`
 	Sheet Literal `yaml:"sheet,omitempty" json:"sheet,omitempty"`
 	// RecordsPath is detected when nil. When empty, the document's own objects are the records.
 	RecordsPath Literals `yaml:"records_path,omitzero" json:"records_path,omitzero"`
+
+	// Partitions false makes no columns of the key's folders.
+	Partitions *bool `yaml:"partitions,omitempty" json:"partitions,omitempty"`
+	// AddColumns is the feed's key of that name.
+	AddColumns []AddedColumn `yaml:"-" json:"add_columns,omitempty"`
 
 	OnError string `yaml:"on_error,omitempty" json:"on_error,omitempty"`
 	Limits  `yaml:",inline"`
@@ -57,6 +64,14 @@ type Column struct {
 	Required bool `yaml:"required,omitempty" json:"required,omitempty"`
 }
 
+// AddedColumn is a column that has one value for a whole file. One of Value and Key is set.
+type AddedColumn struct {
+	Name  Literal  `yaml:"name" json:"name"`
+	Value *Literal `yaml:"value,omitempty" json:"value,omitempty"`
+	// Key is a regular expression over the object's key; its first group is the value.
+	Key string `yaml:"key,omitempty" json:"key,omitempty"`
+}
+
 // Limits bound what one file may cost. Read them through WithDefaults.
 type Limits struct {
 	MaxRecordBytes int `yaml:"max_record_bytes,omitempty" json:"max_record_bytes,omitempty"`
@@ -65,6 +80,7 @@ type Limits struct {
 	// MaxExpansion is the most that compressed input may grow, as a ratio.
 	MaxExpansion     int      `yaml:"max_expansion,omitempty" json:"max_expansion,omitempty"`
 	MaxWorkbookBytes int64    `yaml:"max_workbook_bytes,omitempty" json:"max_workbook_bytes,omitempty"`
+	MaxArchiveBytes  int64    `yaml:"max_archive_bytes,omitempty" json:"max_archive_bytes,omitempty"`
 	MaxPivotBytes    int64    `yaml:"max_pivot_bytes,omitempty" json:"max_pivot_bytes,omitempty"`
 	MaxBrokenRows    *int64   `yaml:"max_broken_rows,omitempty" json:"max_broken_rows,omitempty"`
 	MaxBrokenPercent *float64 `yaml:"max_broken_percent,omitempty" json:"max_broken_percent,omitempty"`
@@ -78,6 +94,7 @@ func (l Limits) WithDefaults() Limits {
 		MaxDepth:         cmp.Or(l.MaxDepth, 64),
 		MaxExpansion:     cmp.Or(l.MaxExpansion, 500),
 		MaxWorkbookBytes: cmp.Or(l.MaxWorkbookBytes, 1<<30),
+		MaxArchiveBytes:  cmp.Or(l.MaxArchiveBytes, 1<<30),
 		MaxPivotBytes:    cmp.Or(l.MaxPivotBytes, 256<<20),
 		MaxBrokenRows:    cmp.Or(l.MaxBrokenRows, new(int64(100))),
 		MaxBrokenPercent: cmp.Or(l.MaxBrokenPercent, new(5.0)),

@@ -131,6 +131,7 @@ func (s Parser) validateLimits(p *problem.List) {
 	p.Within("max_depth", int64(s.MaxDepth), 0, 1000)
 	p.Within("max_expansion", int64(s.MaxExpansion), 0, 1<<30)
 	validateSize(p, "max_workbook_bytes", s.MaxWorkbookBytes, 1<<40)
+	validateSize(p, "max_archive_bytes", s.MaxArchiveBytes, 1<<40)
 	validateSize(p, "max_pivot_bytes", s.MaxPivotBytes, 3<<30)
 	limits := s.WithDefaults()
 	p.Within("max_broken_rows", *limits.MaxBrokenRows, 0, 1<<62)

@@ -32,7 +32,7 @@ func Record(batch arrow.Record, to schema.Schema) (arrow.Record, error) {
 	if err != nil {
 		return nil, err
 	}
-	data = append(data, withMisfits(batch.Column(last).(*array.String), misfits))
+	data = append(data, WithMisfits(batch.Column(last).(*array.String), misfits))
 	return array.NewRecord(target, arraysOf(data), int64(rows)), nil
 }
 
@@ -131,8 +131,8 @@ func convertMembers(a arrow.Array, to schema.Schema) ([]arrow.ArrayData, []rescu
 	return children, slices.DeleteFunc(misfits, outside), err
 }
 
-// withMisfits adds to the entries of a _rescued column.
-func withMisfits(stored *array.String, misfits []rescue.Misfit) arrow.ArrayData {
+// WithMisfits adds to the entries of a _rescued column.
+func WithMisfits(stored *array.String, misfits []rescue.Misfit) arrow.ArrayData {
 	if len(misfits) == 0 {
 		return stored.Data()
 	}

@@ -30,7 +30,7 @@ func (c *Column) ambiguityError(path string) error {
 
 // Notices lists what was assumed or tolerated in a table's columns.
 func (c *Column) Notices() []report.Notice {
-	notices := c.columnNotices()
+	notices := c.ColumnNotices()
 	var marked []string
 	var markers int64
 	c.walk("", func(path string, c *Column) {
@@ -52,8 +52,8 @@ func (c *Column) Notices() []report.Notice {
 	return notices
 }
 
-// columnNotices says each thing once, of all the columns that it is true of.
-func (c *Column) columnNotices() (notices []report.Notice) {
+// ColumnNotices says each thing once, of all the columns that it is true of.
+func (c *Column) ColumnNotices() (notices []report.Notice) {
 	columns := map[report.Notice][]string{}
 	c.walk("", func(path string, c *Column) {
 		if c.notice.Text == "" {

@@ -16,6 +16,8 @@ type Rules struct {
 	Whole bool
 	// OtherWriter says that the file is delimited unlike its feed's earlier ones, whose decimal mark then says nothing of its own.
 	OtherWriter bool
+	// Added names the columns that the file's rows get from elsewhere, unless its sample has them.
+	Added []string
 
 	infersTypes bool
 	dateOrder   string

@@ -28,6 +28,10 @@ func NewTable(sample *cells.Block, declarations map[string]Declaration, rules *R
 	table := known(schema.Field{Type: schema.Type{Kind: schema.Struct}}, rules)
 	table.declarations = declarations
 	table.inferMembers(sample.Columns, damagedRows(sample))
+	for _, name := range rules.Added {
+		table.takeDeclaration(name)
+		table.namer.Rename(name) // so that a key first seen after the sample gets another
+	}
 	table.walk("", func(_ string, c *Column) { c.shareEvidence() })
 	table.resolve()
 	return table

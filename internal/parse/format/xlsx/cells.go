@@ -40,7 +40,7 @@ type cellReader struct {
 	rowBytes            int
 }
 
-func (w *Workbook) cells(s sheet, styles []style) (*cellReader, error) {
+func (w *Workbook) cells(s Sheet, styles []style) (*cellReader, error) {
 	var content io.Reader = strings.NewReader("")
 	if s.part != "" {
 		var err error

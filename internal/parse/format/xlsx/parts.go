@@ -28,7 +28,7 @@ func damaged(err error) error {
 	if _, told := errors.AsType[*report.Error](err); told {
 		return err
 	}
-	return &report.Error{Cause: "the workbook or zip archive is truncated or corrupt (" + report.Plain(err.Error()) + ")", Cure: "save and upload it again"}
+	return &report.Error{Cause: "the workbook is truncated or corrupt (" + report.Plain(err.Error()) + ")", Cure: "save and upload it again", Scope: report.WholeFile}
 }
 
 // open checks the size that a part declares, which the zip reader then enforces.
@@ -51,10 +51,10 @@ func (w *Workbook) open(name string) (io.ReadCloser, error) {
 }
 
 func (w *Workbook) checkExpansion(size uint64) error {
-	if size <= input.FreeExpansion || size/uint64(w.limits.MaxExpansion) <= uint64(w.file.size) {
+	if size <= input.FreeExpansion || size/uint64(w.limits.MaxExpansion) <= uint64(w.size) {
 		return nil
 	}
-	return &report.Error{Cause: fmt.Sprintf("the workbook expands more than %d times, to %d bytes", w.limits.MaxExpansion, size), Cure: "raise `max_expansion` if the file is genuine"}
+	return &report.Error{Cause: fmt.Sprintf("the workbook expands more than %d times, to %d bytes", w.limits.MaxExpansion, size), Cure: "raise `max_expansion` if the file is genuine", Scope: report.WholeFile}
 }
 
 func decode[T any](w *Workbook, name string) (parsed T, err error) {

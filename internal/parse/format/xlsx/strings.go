@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"io"
 	"slices"
+
+	"arrowfeed/internal/base/spool"
 )
 
 // groupSize is how many strings share one offset. A million rows can have ten million strings.
@@ -14,7 +16,7 @@ const groupSize = 16
 
 // sharedStrings is the table that a workbook's text cells point into. Each string is stored after its length.
 type sharedStrings struct {
-	text   spool
+	text   spool.Spool
 	groups []int64
 	count  int
 	// The last group read from disk. Strings are mostly first used in the order that they are stored.
@@ -33,7 +35,7 @@ func (w *Workbook) readStrings() (err error) {
 	defer func() { err = errors.Join(err, content.Close()) }()
 	s := &w.shared
 	tags := newScanner(content, w.limits.MaxRecordBytes)
-	s.text.inMemory = 16 << 20
+	s.text.InMemory = 16 << 20
 	s.loaded = -1
 	out := bufio.NewWriterSize(&s.text, 64<<10)
 	var written int64
@@ -67,8 +69,8 @@ func (s *sharedStrings) get(i int) ([]byte, error) {
 	}
 	start, end := s.groups[i/groupSize], s.groups[i/groupSize+1]
 	group := s.group
-	if end <= int64(len(s.text.memory)) {
-		group = s.text.memory[start:end]
+	if end <= int64(len(s.text.Start())) {
+		group = s.text.Start()[start:end]
 	} else if s.loaded != i/groupSize {
 		group = slices.Grow(group[:0], int(end-start))[:end-start]
 		if _, err := s.text.ReadAt(group, start); err != nil {

@@ -2,9 +2,7 @@
 package xlsx
 
 import (
-	"errors"
 	"fmt"
-	"io"
 	"path"
 	"slices"
 	"strconv"
@@ -19,32 +17,28 @@ import (
 // Workbook is an open .xlsx file.
 type Workbook struct {
 	limits settings.Limits
-	file   spool
+	size   int64
+	styles []style
 	parts  map[string]*zip.File
-	sheets []sheet
+	sheets []Sheet
 	// epoch1904 says that dates count from 1904, as old Macs did.
 	epoch1904               bool
 	stringsPart, stylesPart string
 	shared                  sharedStrings
 }
 
-type sheet struct {
-	name, part string // no part for a chart
-	hidden     bool
+// IsDocument reports whether a zip archive is one document, of Office or OpenDocument, rather than a bundle of files.
+func IsDocument(archive *zip.Reader) bool {
+	return slices.ContainsFunc(archive.File, func(part *zip.File) bool {
+		return slices.Contains([]string{"[content_types].xml", "xl/workbook.xml", "meta-inf/manifest.xml"}, partName(part.Name))
+	})
 }
 
-// Open copies a workbook to where it can be read at random. It must be closed even if it fails.
-func (w *Workbook) Open(src io.Reader, limits settings.Limits) error {
-	w.limits = limits
-	if _, err := io.Copy(&w.file, io.LimitReader(src, limits.MaxWorkbookBytes+1)); err != nil {
-		return err
-	}
-	if w.file.size > limits.MaxWorkbookBytes {
+// Open reads the list of a workbook's sheets, its styles and its strings. It must be closed even if it fails.
+func (w *Workbook) Open(archive *zip.Reader, size int64, limits settings.Limits) (err error) {
+	w.limits, w.size = limits, size
+	if size > limits.MaxWorkbookBytes {
 		return &report.Error{Cause: fmt.Sprintf("the workbook is larger than %d bytes", limits.MaxWorkbookBytes), Cure: "export it as CSV, or raise `max_workbook_bytes`"}
-	}
-	archive, err := zip.NewReader(&w.file, w.file.size)
-	if err != nil {
-		return damaged(err)
 	}
 	w.parts = map[string]*zip.File{}
 	var names []string
@@ -57,7 +51,13 @@ func (w *Workbook) Open(src io.Reader, limits settings.Limits) error {
 	if w.parts[main] == nil || !strings.HasSuffix(main, ".xml") || otherDocument {
 		return notWorkbook(main, names)
 	}
-	return w.readIndex(main)
+	if err := w.readIndex(main); err != nil {
+		return err
+	}
+	if w.styles, err = w.readStyles(); err != nil {
+		return err
+	}
+	return w.readStrings()
 }
 
 func (w *Workbook) mainPart() string {
@@ -75,7 +75,7 @@ func (w *Workbook) mainPart() string {
 }
 
 // Close removes any temporary files.
-func (w *Workbook) Close() error { return errors.Join(w.file.close(), w.shared.text.close()) }
+func (w *Workbook) Close() error { return w.shared.text.Close() }
 
 func notWorkbook(main string, names []string) error {
 	e := &report.Error{Cure: "save it as .xlsx or CSV"}
@@ -85,8 +85,8 @@ func notWorkbook(main string, names []string) error {
 	case slices.Contains(names, "content.xml") && slices.Contains(names, "mimetype"):
 		e.Cause = "the file is an OpenDocument file (such as .ods)"
 	default:
-		e.Cause = "the file is a zip archive but not a workbook: it holds " + report.Names(names)
-		e.Cure = "upload the data files in it one by one, as they are or with gzip or zstd"
+		e.Cause = "the file is a document but not a workbook: it holds " + report.Names(names)
+		e.Scope = report.NotData
 	}
 	return e
 }
@@ -124,7 +124,7 @@ func (w *Workbook) readIndex(main string) error {
 	}
 	w.epoch1904, _ = strconv.ParseBool(listed.Properties.Date1904)
 	for _, s := range listed.Sheets {
-		w.sheets = append(w.sheets, sheet{s.Name, worksheets[s.Link], strings.Contains(strings.ToLower(s.State), "hidden")})
+		w.sheets = append(w.sheets, Sheet{Name: s.Name, Hidden: strings.Contains(strings.ToLower(s.State), "hidden"), part: worksheets[s.Link]})
 	}
 	return nil
 }

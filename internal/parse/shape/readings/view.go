@@ -46,7 +46,7 @@ type view struct {
 }
 
 func newView(m *mapping) *view {
-	v := &view{mapping: m, declarations: map[string]infer.Declaration{}, constant: repeated(m.instrumentName)}
+	v := &view{mapping: m, declarations: map[string]infer.Declaration{}, constant: cells.Repeated(m.instrumentName, 1)}
 	stamp := infer.Declaration{Type: &schema.Type{Kind: schema.Timestamp}, Format: m.Timestamp.Format, Widens: true}
 	if len(m.timestamp) == 1 && stamp.Format == "" {
 		stamp.Format = m.declared[m.names[m.timestamp[0]]].Format
@@ -62,20 +62,7 @@ func (v *view) add(name string, d infer.Declaration) {
 	v.out.Columns = append(v.out.Columns, cells.Member{Name: name})
 }
 
-// repeated returns a column that has the same text in as many cells as its Len is set to.
-func repeated(text string) cells.Column {
-	var b cells.Builder
-	b.Reset()
-	if text != "" {
-		b.WriteQuoted([]byte(text))
-	}
-	b.End()
-	c := b.Column(quotedText)
-	c.Stride = 0
-	return c
-}
-
-var absent = repeated("")
+var absent = cells.Repeated("", 1)
 
 func withLen(c cells.Column, rows int) cells.Column {
 	c.Len = rows

@@ -1,0 +1,70 @@
+package archive
+
+import (
+	"archive/tar"
+	"bytes"
+	"errors"
+	"io"
+
+	"arrowfeed/internal/parse/report"
+)
+
+const tarBlock = 512
+
+// IsTar reports whether a file starts as a tar archive does.
+func IsTar(head []byte) bool {
+	const magicAt = 257
+	return len(head) > magicAt && head[magicAt-1] == 0 && bytes.HasPrefix(head[magicAt:], []byte("ustar"))
+}
+
+// TarMembers passes over the archive's headers.
+func TarMembers(file *io.SectionReader) (members []Member, err error) {
+	content := io.NewSectionReader(source{file}, 0, file.Size())
+	entries := tar.NewReader(content)
+	var end int64 // of the last entry
+	for count := 0; count <= MostMembers; count++ {
+		header, err := entries.Next()
+		if err == io.EOF {
+			return members, checkTarEnd(end, file.Size())
+		}
+		if err != nil && !errors.Is(err, tar.ErrInsecurePath) {
+			return nil, damaged(err)
+		}
+		start, _ := content.Seek(0, io.SeekCurrent) // that cannot fail
+		name := cleanName(header.Name)
+		end = start
+		member := Member{Name: name, Open: func() (io.Reader, error) { return io.NewSectionReader(content, start, header.Size), nil }}
+		switch {
+		case isSparse(header):
+			member.Open = refusal("it is stored as a sparse file")
+		case header.Typeflag == tar.TypeLink:
+			member.Open = refusal("it is stored as a link to another member")
+		case header.Typeflag != tar.TypeReg:
+			continue
+		default:
+			end += header.Size
+		}
+		if !isClutter(name) {
+			members = append(members, member)
+		}
+	}
+	return nil, tooMany()
+}
+
+func isSparse(header *tar.Header) bool {
+	return header.Typeflag == tar.TypeGNUSparse || header.PAXRecords["GNU.sparse.major"] != "" || header.PAXRecords["GNU.sparse.map"] != ""
+}
+
+func refusal(cause string) func() (io.Reader, error) {
+	return func() (io.Reader, error) {
+		return nil, &report.Error{Cause: cause, Cure: "make the archive with plain copies of its files"}
+	}
+}
+
+// checkTarEnd wants the block of zeros that ends an archive, since the library takes one that is cut between members as whole.
+func checkTarEnd(lastEnd, size int64) error {
+	if size-lastEnd < tarBlock {
+		return damaged(io.ErrUnexpectedEOF)
+	}
+	return nil
+}
