@@ -31,6 +31,9 @@ func (c parseCommand) Run(ctx context.Context) error {
 		job.Progress = os.Stderr
 	}
 	summary, err := job.Run(ctx)
+	for _, line := range render.Parts(summary.Parts) {
+		fmt.Fprintln(os.Stderr, "part:", line)
+	}
 	for _, notice := range summary.Notices {
 		fmt.Fprintln(os.Stderr, "notice:", render.Notice(notice.Level, notice.Text))
 	}

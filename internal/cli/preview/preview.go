@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
-	"slices"
 	"strings"
 
 	"github.com/apache/arrow/go/v17/arrow"
@@ -20,6 +19,7 @@ import (
 // View is what a preview shows.
 type View struct {
 	parse.Description
+	Parts   []report.Part     `json:"parts,omitempty"`
 	Columns []table.Described `json:"columns"`
 	Rows    []Row             `json:"rows"`
 	// RowsRead is how many rows the preview went through, and Complete whether the file ended well after them.
@@ -39,7 +39,8 @@ type Row struct {
 	Values    json.RawMessage `json:"values"`
 	// Written has the text of the cells whose values read otherwise, by column.
 	Written map[string]string `json:"written,omitempty"`
-	cells   []string
+	// cells has the values by column, since a later part may add columns.
+	cells map[string]string
 }
 
 // Read goes through a file's sample. It returns a view beside an error if the file fails after its columns are known.
@@ -62,6 +63,7 @@ func Read(src io.Reader, options parse.Options, rows int) (view *View, err error
 	view.Columns = r.Columns()
 	view.Complete = r.Whole() && r.Done()
 	view.RowsRead = summary.Rows
+	view.Parts = summary.Parts
 	for _, notice := range summary.Notices {
 		view.Notices = append(view.Notices, notice.Text)
 		view.NoticeLevels = append(view.NoticeLevels, notice.Level)
@@ -93,9 +95,17 @@ func (v *View) addRows(batch arrow.Record, origins []table.Origin) {
 			Timestamp: origin.Written,
 			Values:    object(nil, i),
 			Written:   differing(origin.Cells, batch, i),
-			cells:     slices.Clone(cells(i)),
+			cells:     byColumn(batch, cells(i)),
 		})
 	}
+}
+
+func byColumn(batch arrow.Record, cells []string) map[string]string {
+	named := make(map[string]string, len(cells))
+	for c, cell := range cells {
+		named[batch.ColumnName(c)] = cell
+	}
+	return named
 }
 
 // differing returns the cells that a row's values do not show as they are written.

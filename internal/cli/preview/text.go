@@ -21,6 +21,7 @@ const (
 func (v *View) WriteText(w io.Writer, width int) error {
 	p := &render.Page{Width: max(width, narrowestFit)}
 	v.writeSettings(p)
+	v.writeParts(p)
 	v.writeColumns(p)
 	v.writeRows(p)
 	v.writeNotices(p, report.Info)
@@ -65,6 +66,10 @@ func (v *View) writeSettings(p *render.Page) {
 	}
 	show("format", v.Format)
 	show("compression", v.Compression)
+	show("archive", v.Archive)
+	if v.Part != v.Sheet {
+		show("part", v.Part)
+	}
 	show("encoding", v.Encoding)
 	show("sheet", v.Sheet)
 	show("records_path", strings.Join(v.RecordsPath, " > "))
@@ -80,6 +85,17 @@ func (v *View) writeSettings(p *render.Page) {
 	show("decimal", v.Decimal)
 	show("thousands", mark(v.Thousands))
 	show("date_order", v.DateOrder)
+}
+
+func (v *View) writeParts(p *render.Page) {
+	if v.Parts == nil {
+		return
+	}
+	p.Row()
+	p.Line("Parts (%d)", len(v.Parts))
+	for _, line := range render.Parts(v.Parts) {
+		p.Wrap(render.Indent, line)
+	}
 }
 
 func (v *View) writeColumns(p *render.Page) {
@@ -114,14 +130,18 @@ func (v *View) writeRows(p *render.Page) {
 	rows := [][]string{names}
 	for _, row := range v.Rows {
 		cells := []string{strconv.FormatInt(row.Line, 10)}
-		for i, c := range v.Columns[:shown] {
-			cells = append(cells, row.cells[i], row.Written[c.Name])
+		for _, c := range v.Columns[:shown] {
+			cell, had := row.cells[c.Name]
+			if !had {
+				cell = render.Null
+			}
+			cells = append(cells, cell, row.Written[c.Name])
 		}
 		rows = append(rows, cells)
 	}
 	p.Fit(rows)
 	for _, row := range v.Rows {
-		if rescued := row.cells[len(row.cells)-1]; rescued != render.Null {
+		if rescued := row.cells[schema.Rescued]; rescued != render.Null {
 			p.Wrap(fmt.Sprintf("%sline %d %s: ", render.Indent, row.Line, schema.Rescued), render.Shorten(rescued, 4*p.Width))
 		}
 	}
