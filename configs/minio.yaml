@@ -5,7 +5,7 @@ s3:
   buckets: [landing]
 
 events:
-  ignore: ["**/*.tmp", "**/_SUCCESS"]   # acknowledged, and not loaded
+  ignore: ["**/*.pdf", "archive/**"]    # acknowledged and not loaded, as temporary files are
 
 log: {format: text}
 

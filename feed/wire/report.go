@@ -31,6 +31,8 @@ type Report struct {
 	NoticesOmitted  int    `json:"notices_omitted,omitempty"`
 	WarningsOmitted int    `json:"warnings_omitted,omitempty"`
 	Reason          string `json:"reason,omitempty"`
+	// Unclaimed lists, for people, the file's tables that no feed takes. Only a load that ended ok has it.
+	Unclaimed string `json:"unclaimed,omitempty"`
 }
 
 // Level returns the level of Notices[i], or "" if the report does not say.
@@ -52,14 +54,15 @@ func (r Report) Warnings() int {
 	return count
 }
 
-// Within shortens the reason and the notices until the header takes at most size bytes.
+// Within shortens the texts until the header takes at most size bytes.
 // Warnings get their room first, and the notices that are kept stay in order.
 func (r Report) Within(size int) Report {
 	const framing = 168 // the keys and the counts
 	short := r
 	short.Notices, short.NoticeLevels = nil, nil
 	short.Reason = clip(r.Reason, (size-framing)/2)
-	kept := r.fitting(size-framing-len(asciiJSON(short.Reason)), size/2)
+	short.Unclaimed = clip(r.Unclaimed, (size-framing)/2)
+	kept := r.fitting(size-framing-len(asciiJSON(short.Reason+short.Unclaimed)), size/2)
 	for i := range r.Notices {
 		text, fits := kept[i]
 		if fits {

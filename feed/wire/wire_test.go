@@ -15,6 +15,9 @@ func TestAnyReportMakesABoundedPlainHeader(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		size := rapid.IntRange(256, MaxReportBytes).Draw(t, "size")
 		full := Report{Rows: 1 << 40, Rescued: 1 << 40, Reason: text.Draw(t, "reason"), Notices: rapid.SliceOfN(text, 0, 20).Draw(t, "notices")}
+		if rapid.Bool().Draw(t, "unclaimed") {
+			full.Reason, full.Unclaimed = "", full.Reason
+		}
 		count := len(full.Notices)
 		full.NoticeLevels = rapid.SliceOfN(rapid.SampledFrom([]Level{Info, Warning}), count, count).Draw(t, "levels")
 		sent := Envelope{Load: Load{Source: Source("b", text.Draw(t, "key")), Generation: 2, Continues: "c"}, End: EndFailed, Report: full.Within(size)}

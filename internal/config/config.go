@@ -9,8 +9,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/bmatcuk/doublestar/v4"
-
 	"arrowfeed/internal/config/decode"
 	"arrowfeed/internal/object"
 	"arrowfeed/internal/parse/settings"
@@ -82,6 +80,8 @@ type Events struct {
 	AckWait  time.Duration `yaml:"ack_wait"`
 	RetryFor time.Duration `yaml:"retry_for"`
 	Ignore   []string      `yaml:"ignore"`
+	// Temporary, unless nil, takes the place of the built-in list of files that are still being written.
+	Temporary []string `yaml:"temporary"`
 }
 
 // Output says where batches go.
@@ -116,16 +116,18 @@ type Parsers = decode.Parsers
 
 // Feed routes objects to a parser and a subject.
 type Feed struct {
-	Name        string              `yaml:"name"`
-	Bucket      string              `yaml:"bucket"`
-	Match       string              `yaml:"match"`
-	Parser      string              `yaml:"parser"`
-	Timezone    string              `yaml:"timezone"`
-	Instrument  settings.Instrument `yaml:"instrument"`
-	OnOverwrite string              `yaml:"on_overwrite"`
-	OnNewColumn string              `yaml:"on_new_column"`
+	Name        string                 `yaml:"name"`
+	Bucket      string                 `yaml:"bucket"`
+	Match       string                 `yaml:"match"`
+	Parser      string                 `yaml:"parser"`
+	Timezone    string                 `yaml:"timezone"`
+	Instrument  settings.Instrument    `yaml:"instrument"`
+	OnOverwrite string                 `yaml:"on_overwrite"`
+	OnNewColumn string                 `yaml:"on_new_column"`
+	Partitions  *bool                  `yaml:"partitions"`
+	AddColumns  []settings.AddedColumn `yaml:"add_columns"`
 
-	// Settings is the feed's parser, with the feed's timezone and instrument in it.
+	// Settings is the feed's parser, with the feed's own keys in it.
 	Settings settings.Parser `yaml:"-"`
 	// SchemaPerFile marks the feed that stands in when none is configured. It has no schema history.
 	SchemaPerFile bool `yaml:"-"`
@@ -144,18 +146,13 @@ const (
 // NewColumns is OnNewColumn, or its default.
 func (f Feed) NewColumns() string { return cmp.Or(f.OnNewColumn, AddNewColumns) }
 
-func (f Feed) takes(bucket, key string) bool {
-	if f.Bucket != "" && f.Bucket != bucket {
-		return false
-	}
-	return f.Match == "" || doublestar.MatchUnvalidated(f.Match, key)
-}
-
 func (f Feed) hasInstrument() bool { return f.Instrument != settings.Instrument{} }
 
-// override returns a parser with the feed's timezone and instrument in it.
+// override returns a parser with the feed's own keys in it.
 func (f Feed) override(parser settings.Parser) settings.Parser {
 	parser.Timezone = cmp.Or(f.Timezone, parser.Timezone)
+	parser.Partitions = cmp.Or(f.Partitions, parser.Partitions)
+	parser.AddColumns = f.AddColumns
 	if f.hasInstrument() && parser.Readings != nil {
 		readings := *parser.Readings
 		readings.Instrument = f.Instrument
@@ -219,19 +216,6 @@ func (c Config) Feed(name string) (Feed, error) {
 	return Feed{}, fmt.Errorf("there is no feed %q; the feeds are %s", name, strings.Join(names, ", "))
 }
 
-// Route finds the first feed that takes an object. The error says why none may.
-func (c Config) Route(bucket, key string) (Feed, error) {
-	if err := c.Permit(bucket, key); err != nil {
-		return Feed{}, err
-	}
-	for _, feed := range c.Feeds {
-		if feed.takes(bucket, key) {
-			return feed, nil
-		}
-	}
-	return Feed{}, fmt.Errorf("no feed matches the key %q; add a feed for it, or list it in events.ignore", key)
-}
-
 // Permit returns an error unless a request may be sent for an object.
 func (c Config) Permit(bucket, key string) error {
 	// A proxy that tidies paths would turn such a key into a request for another bucket.
@@ -247,12 +231,6 @@ func (s S3) Allow(bucket string) error {
 		return fmt.Errorf("the bucket %q is not allowed; add it to s3.buckets if it should be read", bucket)
 	}
 	return nil
-}
-
-// Ignores reports whether a key is a folder marker or is listed in Ignore.
-func (e Events) Ignores(key string) bool {
-	return strings.HasSuffix(key, "/") ||
-		slices.ContainsFunc(e.Ignore, func(pattern string) bool { return doublestar.MatchUnvalidated(pattern, key) })
 }
 
 // BackfillStream queues backfills and replays apart from live events, so that they never delay one.

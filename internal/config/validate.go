@@ -43,6 +43,12 @@ func (v *validator) glob(path, pattern string) {
 	v.Require(doublestar.ValidatePattern(pattern), path, "%q is not a valid pattern; close its brackets and braces", pattern)
 }
 
+func (v *validator) globs(path string, patterns []string) {
+	for i, pattern := range patterns {
+		v.glob(fmt.Sprintf("%s[%d]", path, i), pattern)
+	}
+}
+
 // validate also works out the Settings of each feed.
 func validate(c *Config) problem.List {
 	var v validator
@@ -110,9 +116,8 @@ func (v *validator) streams(c *Config) {
 		v.longEnough("output.max_age", c.Output.MaxAge)
 	}
 	v.OneOf("output.compression", c.Output.Compression, "none", "lz4", "zstd")
-	for i, pattern := range c.Events.Ignore {
-		v.glob(fmt.Sprintf("events.ignore[%d]", i), pattern)
-	}
+	v.globs("events.ignore", c.Events.Ignore)
+	v.globs("events.temporary", c.Events.Temporary)
 }
 
 func (v *validator) parser(path string, parser settings.Parser) {
@@ -131,6 +136,7 @@ func (v *validator) feed(c *Config, i int) {
 	v.Require(feed.Bucket == "" || c.S3.Allow(feed.Bucket) == nil, path+".bucket", "%q is not in s3.buckets", feed.Bucket)
 	v.UnsetOrOneOf(path+".on_overwrite", feed.OnOverwrite, "replace", "keep")
 	v.UnsetOrOneOf(path+".on_new_column", feed.OnNewColumn, AddNewColumns, RescueNewColumns, FailNewColumns)
+	v.addedColumns(path+".add_columns", feed.AddColumns)
 
 	parser, defined := c.Parsers[feed.Parser]
 	v.Require(defined || feed.Parser == "", path+".parser", "there is no parser %q; define it under parsers", feed.Parser)

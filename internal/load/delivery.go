@@ -40,7 +40,7 @@ type Result struct {
 	Delay   time.Duration // with Deferred
 }
 
-// and combines the results of two objects of one event.
+// and combines the results of two objects of one event, or of two feeds.
 func (r Result) and(other Result) Result {
 	return Result{max(r.Outcome, other.Outcome), max(r.Delay, other.Delay)}
 }

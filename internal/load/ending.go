@@ -58,12 +58,10 @@ func endingOf(end sink.Tail, found findings, now time.Time) ledger.Ending {
 
 // record does what follows a load's end message: the dead letter, then the ledger.
 func (j *job) record(ctx context.Context, load ledger.Load, end sink.Tail, found findings) error {
-	outcome := outcomeOf(end.Envelope)
-	if outcome == DeadLettered {
-		if err := j.reportFailed(ctx, load, end.Report.Reason); err != nil {
-			return err
-		}
+	if err := j.reportEnd(ctx, load, end.Envelope); err != nil {
+		return err
 	}
+	outcome := outcomeOf(end.Envelope)
 	j.outcome = max(j.outcome, outcome)
 	load, err := j.ledger.Amend(ctx, load, func(l *ledger.Load) bool {
 		if l.State != ledger.Running {

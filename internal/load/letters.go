@@ -14,14 +14,14 @@ func (l *Loader) unrouted(ctx context.Context, d Delivery, named event.Object, c
 	return l.result(ctx, d, "", DeadLettered, l.send(ctx, d, letter))
 }
 
-// send stores a dead letter. Unless it has an ID, it gets one from its event and object.
+// send stores a dead letter. Unless it has an ID, it gets one from its event, feed and object.
 func (l *Loader) send(ctx context.Context, d Delivery, letter deadletter.Letter) error {
 	letter.Object.Replay = nil
 	if letter.Object.Key != "" {
 		letter.Source = wire.Source(letter.Object.Bucket, letter.Object.Key)
 	}
 	if letter.ID == "" {
-		letter.ID = ledger.Digest(d.Event, d.Published.UTC().String(), letter.Source, letter.Object.Version)
+		letter.ID = ledger.Digest(d.Event, d.Published.UTC().String(), letter.Feed, letter.Source, letter.Object.Version)
 	}
 	if err := l.dead.Send(ctx, letter, d.Body); err != nil {
 		return err
@@ -46,9 +46,20 @@ func (j *job) reportRefused(ctx context.Context, reason string) error {
 	return j.send(ctx, j.delivery, deadletter.Letter{Feed: j.feed.Name, Object: j.named, Reason: reason})
 }
 
-func (j *job) reportFailed(ctx context.Context, load ledger.Load, reason string) error {
-	return j.send(ctx, j.delivery, deadletter.Letter{
+// reportEnd sends the dead letter that a load's end message calls for, if any.
+func (j *job) reportEnd(ctx context.Context, load ledger.Load, end wire.Envelope) error {
+	switch {
+	case outcomeOf(end) == DeadLettered:
+		return j.send(ctx, j.delivery, letterAbout(load, end.Report.Reason))
+	case end.Report.Unclaimed != "":
+		return j.reportUnclaimed(ctx, load, end)
+	}
+	return nil
+}
+
+func letterAbout(load ledger.Load, reason string) deadletter.Letter {
+	return deadletter.Letter{
 		ID: load.ID, Feed: load.Feed, Load: load.ID, Generation: load.Generation, Reason: reason,
 		Object: event.Object{Bucket: load.Bucket, Key: load.Key, ETag: load.ETag, Version: load.Version},
-	})
+	}
 }

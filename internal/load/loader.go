@@ -114,18 +114,39 @@ func (l *Loader) handleObject(ctx context.Context, d Delivery, named event.Objec
 	if !d.Backfill {
 		named.Replay = nil
 	}
-	route, err := l.cfg.Route(named.Bucket, named.Key)
+	routes, err := l.routes(named)
 	if err != nil {
 		return l.unrouted(ctx, d, named, err)
 	}
-	feed := l.feeds[route.Name]
+	var all Result
+	for i := range routes {
+		// Each delivery starts with another feed, so that one whose load kills workers holds up no other.
+		route := &routes[(i+d.Count-1)%len(routes)]
+		all = all.and(l.handleInFeed(ctx, d, named, l.feeds[route.Name]))
+		if all.Outcome > Deferred {
+			break
+		}
+	}
+	return all
+}
+
+// routes lists the feeds that are to look at an object. A replay is for one alone.
+func (l *Loader) routes(named event.Object) ([]config.Feed, error) {
+	if named.Replay == nil {
+		return l.cfg.Routes(named.Bucket, named.Key)
+	}
+	route, err := l.cfg.RouteFor(named.Replay.Feed, named.Bucket, named.Key)
+	return []config.Feed{route}, err
+}
+
+func (l *Loader) handleInFeed(ctx context.Context, d Delivery, named event.Object, feed *feed) Result {
 	j := &job{
 		Loader:  l,
 		request: request{policy: feed.policy, delivery: d, named: named},
 		feed:    feed,
-		object:  ledger.Object{Feed: route.Name, Bucket: named.Bucket, Key: named.Key},
+		object:  ledger.Object{Feed: feed.Name, Bucket: named.Bucket, Key: named.Key},
 	}
-	err = j.run(ctx)
+	err := j.run(ctx)
 	return l.result(ctx, d, j.object.Source(), j.outcome, err)
 }
 

@@ -5,12 +5,17 @@ import (
 	"arrowfeed/internal/parse/report"
 )
 
-func (a *attempt) summary() wire.Report {
+// summary is the report of a load that ends ok, or that fails for a reason.
+func (a *attempt) summary(reason string) wire.Report {
 	if a.rows == nil {
-		return wire.Report{}
+		return wire.Report{Reason: reason}
 	}
-	summary := wire.Report{Rescued: a.rows.rescued}
-	notices := a.rows.parser.Report().Notices
+	summary := wire.Report{Rescued: a.rows.rescued, Reason: reason}
+	parsed := a.rows.parser.Report()
+	if reason == "" {
+		summary.Unclaimed = listUnclaimed(parsed.Parts)
+	}
+	notices := parsed.Notices
 	if _, others := a.rows.contract.split(a.rows.parser.Schema()); others != nil && !a.rows.contract.refuses {
 		notices = append(notices, report.Warnf("`on_new_column` is rescue, so _rescued holds the columns that the feed lacks: %s", report.Names(others)))
 	}

@@ -44,7 +44,7 @@ func (a *attempt) refuseJunk(ctx context.Context) (err error) {
 func (a *attempt) sharedVariables(earlier replaced) []string {
 	names := a.rows.parser.Schema().Names()
 	variables := names[min(addedByReadings, len(names)):]
-	return slices.DeleteFunc(variables, func(name string) bool { return !earlier.Has(name) })
+	return slices.DeleteFunc(variables, func(name string) bool { return a.isAdded(name) || !earlier.Has(name) })
 }
 
 // outlineToRecord is what the next overwrite will be compared with. A file
@@ -80,29 +80,36 @@ func (a *attempt) replaced(ctx context.Context) (_ replaced, err error) {
 		if err != nil {
 			return replaced{}, err
 		}
-		return a.feed.outlineOf(batch)
+		return a.outlineOf(batch)
 	}
 	return replaced{}, nil
 }
 
-// outlineOf describes a file by its first stored batch. That has all the feed's columns, so only those with values count.
-func (f *feed) outlineOf(batch arrow.Record) (replaced, error) {
+func (j *job) isAdded(column string) bool { return j.feed.Adds(j.object.Key, column) }
+
+// outlineOf describes a file by its first stored batch. That has all the feed's
+// columns, so only those count that have values and need not have come from the key.
+func (j *job) outlineOf(batch arrow.Record) (replaced, error) {
 	columns, err := schema.FromArrow(batch.Schema())
 	if err != nil {
 		return replaced{}, err
 	}
-	var names []string
-	var width, blanks int
-	for i, column := range columns {
-		if !f.SchemaPerFile && batch.Column(i).NullN() == int(batch.NumRows()) {
-			blanks++
-			continue
-		}
-		width++
-		ours := f.Settings.Readings != nil && i < addedByReadings
-		if !ours && column.Source() != schema.Unnamed(i) {
-			names = append(names, column.Source(), column.Name)
+	var filled []int
+	for i := range columns {
+		if j.feed.SchemaPerFile || batch.Column(i).NullN() < int(batch.NumRows()) {
+			filled = append(filled, i)
 		}
 	}
-	return replaced{Outline: ledger.NewOutline(slices.Compact(names), width), byRows: true, blanks: blanks}, nil
+	own := slices.DeleteFunc(slices.Clone(filled), func(i int) bool { return j.isAdded(columns[i].Source()) })
+	if len(own) == 0 { // the file's own columns are named as its folders are
+		own = filled
+	}
+	var names []string
+	for _, i := range own {
+		ours := j.feed.Settings.Readings != nil && i < addedByReadings
+		if !ours && columns[i].Source() != schema.Unnamed(i) {
+			names = append(names, columns[i].Source(), columns[i].Name)
+		}
+	}
+	return replaced{Outline: ledger.NewOutline(slices.Compact(names), len(own)), byRows: true, blanks: len(columns) - len(own)}, nil
 }

@@ -39,9 +39,7 @@ func (a *attempt) publish(ctx context.Context, tail sink.Tail) (sink.Tail, error
 		})
 	}
 	if reason, bad := faultOfFile(err); bad {
-		summary := a.summary()
-		summary.Reason = reason
-		return chain.End(ctx, nil, wire.EndFailed, summary)
+		return chain.End(ctx, nil, wire.EndFailed, a.summary(reason))
 	}
 	return end, errors.Join(err, chain.Wait())
 }
@@ -82,7 +80,7 @@ func (a *attempt) pump(ctx context.Context, chain *sink.Chain, stored int64) (si
 			published = batch.Schema()
 		}
 		if last {
-			return chain.End(ctx, batch, wire.EndOK, a.summary())
+			return chain.End(ctx, batch, wire.EndOK, a.summary(""))
 		}
 		if err := chain.Append(ctx, batch); err != nil {
 			return sink.Tail{}, err

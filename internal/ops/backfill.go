@@ -4,11 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"sync/atomic"
 
 	"github.com/nats-io/nats.go/jetstream"
 	"golang.org/x/sync/errgroup"
 
+	"arrowfeed/internal/config"
 	"arrowfeed/internal/consumer/event"
 	"arrowfeed/internal/jet/topology"
 	"arrowfeed/internal/ledger"
@@ -107,28 +109,28 @@ func (b *Backfill) takePage(ctx context.Context, page []object.Info, tally *Tall
 	return group.Wait()
 }
 
-// routed is an object and the feed that takes it.
-type routed struct {
-	feed   string
-	object event.Object
-}
-
 // toBackfill returns the listed objects that the ledger lacks, and counts the others.
+// Each comes once, with the first feed that lacks it, since its event is for all that take it.
 func (r records) toBackfill(page []object.Info, tally *Tally) (lacking []routed) {
 	for _, listed := range page {
 		tally.Listed++
-		feed, unrouted := r.cfg.Route(listed.Bucket, listed.Key)
-		last := r.loadsOf(feed.Name, listed.Bucket, listed.Key).Last()
+		feeds, unrouted := r.cfg.Routes(listed.Bucket, listed.Key)
+		first := slices.IndexFunc(feeds, func(feed config.Feed) bool { return !r.knows(feed.Name, listed) })
 		switch {
 		case r.cfg.Events.Ignores(listed.Key):
 			tally.Ignored++
 		case unrouted != nil:
 			tally.Unrouted++
-		case last.Generation > 0 && last.ETag == listed.ETag && !last.Unread:
+		case first < 0:
 			tally.Known++
 		default:
-			lacking = append(lacking, routed{feed.Name, event.Object{Bucket: listed.Bucket, Key: listed.Key, ETag: listed.ETag}})
+			lacking = append(lacking, routed{feeds[first].Name, event.Object{Bucket: listed.Bucket, Key: listed.Key, ETag: listed.ETag}})
 		}
 	}
 	return lacking
+}
+
+func (r records) knows(feed string, listed object.Info) bool {
+	last := r.loadsOf(feed, listed.Bucket, listed.Key).Last()
+	return last.Generation > 0 && last.ETag == listed.ETag && !last.Unread
 }

@@ -50,7 +50,11 @@ func (d Deployment) countUndelivered(ctx context.Context, live *jetstream.Consum
 		}
 		objects, _ := event.Parse(message.Data) // a malformed event belongs to no feed
 		for _, object := range objects {
-			if feed, err := d.cfg.Route(object.Bucket, object.Key); err == nil && !d.cfg.Events.Ignores(object.Key) {
+			if d.cfg.Events.Ignores(object.Key) {
+				continue
+			}
+			routes, _ := d.cfg.Routes(object.Bucket, object.Key) // nor does an unrouted key
+			for _, feed := range routes {
 				feeds.of(feed.Name).Backlog++
 			}
 		}

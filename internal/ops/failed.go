@@ -4,15 +4,13 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"time"
 
 	"arrowfeed/feed/wire"
-	"arrowfeed/internal/consumer/event"
 	"arrowfeed/internal/ledger"
 	"arrowfeed/internal/ledger/deadletter"
 )
 
-// Failed lists the dead letters that have not been put right, oldest first, and only the latest for each object.
+// Failed lists the dead letters that have not been put right, oldest first, and only the latest for each object in each feed.
 func (d Deployment) Failed(ctx context.Context, filter Filter) ([]deadletter.Letter, error) {
 	stored, err := d.records(ctx)
 	if err != nil {
@@ -45,38 +43,40 @@ func (d Deployment) Dismiss(ctx context.Context, filter Filter, dryRun bool) ([]
 
 func (r records) unresolved(filter Filter) []deadletter.Letter {
 	open := []deadletter.Letter{}
-	seen := map[event.Object]bool{}
+	seen := map[routed]bool{}
 	for _, letter := range slices.Backward(r.letters) {
 		if !filter.selects(letter.Feed, letter.Object.Bucket, letter.Object.Key) {
 			continue
 		}
-		feed, about := r.subjectOf(letter)
-		putRight := r.loadedAfter(letter.Time, feed, about)
-		ignored := letter.Source != "" && r.cfg.Events.Ignores(about.Key)
-		if !seen[about] && !putRight && !ignored {
+		about := r.subjectOf(letter)
+		ignored := letter.Source != "" && r.cfg.Events.Ignores(letter.Object.Key)
+		if !seen[about] && !ignored && !r.isPutRight(letter, about) {
 			open = append(open, letter)
+			seen[about] = true
 		}
-		seen[about] = true
 	}
 	slices.Reverse(open)
 	return open
 }
 
 // subjectOf is what a letter is about: a key, a version if its feed keeps each, or else the letter itself.
-func (r records) subjectOf(letter deadletter.Letter) (feedName string, about event.Object) {
-	about = letter.Object
-	feed, _ := r.cfg.Route(about.Bucket, about.Key) // one that is still unrouted has no loads
+func (r records) subjectOf(letter deadletter.Letter) routed {
+	about := letter.Object
+	feed, _ := r.cfg.RouteFor(letter.Feed, about.Bucket, about.Key) // one that is still unrouted has no loads
 	if !feed.KeepsVersions() {
 		about.ETag, about.Version = "", ""
 	}
 	about.Key = cmp.Or(about.Key, letter.ID)
-	return feed.Name, about
+	return routed{feed.Name, about}
 }
 
-func (r records) loadedAfter(moment time.Time, feed string, about event.Object) bool {
-	return slices.ContainsFunc(r.loadsOf(feed, about.Bucket, about.Key), func(load ledger.Load) bool {
-		sameContent := agrees(about.ETag, load.ETag) && agrees(about.Version, load.Version)
-		return sameContent && load.State == wire.EndOK && load.Finished.After(moment)
+// isPutRight looks for a later load that ended ok and, if the letter is about unclaimed tables, has none.
+func (r records) isPutRight(letter deadletter.Letter, about routed) bool {
+	object := about.object
+	return slices.ContainsFunc(r.loadsOf(about.feed, object.Bucket, object.Key), func(load ledger.Load) bool {
+		sameContent := agrees(object.ETag, load.ETag) && agrees(object.Version, load.Version)
+		stillUnclaimed := letter.Unclaimed && load.Report.Unclaimed != ""
+		return sameContent && load.State == wire.EndOK && load.Finished.After(letter.Time) && !stillUnclaimed
 	})
 }
 

@@ -39,3 +39,13 @@ func (f Filter) nameOf(bucket, key string) string {
 	}
 	return key
 }
+
+// key is the pattern without the bucket of an address.
+func (f Filter) key() string {
+	address, isAddress := strings.CutPrefix(f.pattern, "s3://")
+	if !isAddress {
+		return f.pattern
+	}
+	_, key, _ := strings.Cut(address, "/")
+	return key
+}

@@ -17,6 +17,8 @@ type ObjectStatus struct {
 	DeadLetters []deadletter.Letter `json:"dead_letters"`
 	// Unrouted says why no feed would take the key today.
 	Unrouted string `json:"unrouted,omitempty"`
+	// Ignored says why its events are passed over.
+	Ignored string `json:"ignored,omitempty"`
 }
 
 // LoadStatus is a load, and the generation that replaced it, if any.
@@ -45,7 +47,8 @@ func (d Deployment) Object(ctx context.Context, bucket, key string) (ObjectStatu
 		status.Loads = append(status.Loads, loadStatuses(loads)...)
 	}
 	slices.SortStableFunc(status.Loads, func(a, b LoadStatus) int { return cmp.Compare(a.Feed, b.Feed) })
-	if _, err := d.cfg.Route(bucket, key); err != nil {
+	status.Ignored = d.cfg.Events.WhyIgnored(key)
+	if _, err := d.cfg.Route(bucket, key); err != nil && status.Ignored == "" {
 		status.Unrouted = err.Error()
 	}
 	return status, nil

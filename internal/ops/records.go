@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"arrowfeed/internal/config"
+	"arrowfeed/internal/consumer/event"
 	"arrowfeed/internal/ledger"
 	"arrowfeed/internal/ledger/deadletter"
 )
@@ -26,6 +27,12 @@ func (d Deployment) records(ctx context.Context) (records, error) {
 		return records{}, err
 	}
 	return records{d.cfg, index.Objects, letters}, nil
+}
+
+// routed is an object and a feed that takes it.
+type routed struct {
+	feed   string
+	object event.Object
 }
 
 func (r records) loadsOf(feed, bucket, key string) ledger.Loads {

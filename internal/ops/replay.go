@@ -43,6 +43,9 @@ func (d Deployment) Replay(ctx context.Context, request ReplayRequest) ([]Replay
 		return nil, err
 	}
 	targets, results := stored.toReplay(request)
+	if why := d.cfg.Events.WhyIgnored(request.key()); why != "" && len(targets) == 0 {
+		return append(results, Replayed{Source: request.pattern, Skipped: why}), nil
+	}
 	for _, target := range targets {
 		result, err := d.replay(ctx, stored, target, request)
 		if err != nil {
@@ -54,10 +57,13 @@ func (d Deployment) Replay(ctx context.Context, request ReplayRequest) ([]Replay
 }
 
 func (d Deployment) replay(ctx context.Context, stored records, t target, request ReplayRequest) (Replayed, error) {
-	feed, unrouted := d.cfg.Route(t.Bucket, t.Key)
+	feed, unrouted := d.cfg.RouteFor(t.feed, t.Bucket, t.Key)
 	result := Replayed{Source: wire.Source(t.Bucket, t.Key), Version: t.Version, Feed: feed.Name}
-	if unrouted != nil {
+	result.Skipped = d.cfg.Events.WhyIgnored(t.Key)
+	if result.Skipped == "" && unrouted != nil {
 		result.Skipped = unrouted.Error()
+	}
+	if result.Skipped != "" {
 		return result, nil
 	}
 	loads := stored.loadsOf(feed.Name, t.Bucket, t.Key)
@@ -76,7 +82,7 @@ func (d Deployment) replay(ctx context.Context, stored records, t target, reques
 	if !result.Queued || request.DryRun {
 		return result, nil
 	}
-	t.Replay = &event.Replay{After: loads.Last().Generation, Force: request.Force && request.names(t.Bucket, t.Key)}
+	t.Replay = &event.Replay{After: loads.Last().Generation, Force: request.Force && request.names(t.Bucket, t.Key), Feed: feed.Name}
 	var err error
 	if result.Queued, err = d.enqueue(ctx, feed.Name, t.Object); !result.Queued {
 		result.Skipped = "it is queued already"
@@ -84,21 +90,27 @@ func (d Deployment) replay(ctx context.Context, stored records, t target, reques
 	return result, err
 }
 
-// target is an object to replay.
+// target is an object to replay in one feed.
 type target struct {
 	event.Object
+	feed   string
 	failed bool // it has an open dead letter
 }
 
 // toReplay lists a request's objects in order of name, and reports the open dead letters that name none.
 func (r records) toReplay(request ReplayRequest) (targets []target, nameless []Replayed) {
-	failed := map[event.Object]bool{} // has every object to replay
+	failed := map[routed]bool{} // has every object to replay
+	take := func(feed string, object event.Object, hasLetter bool) {
+		for _, next := range r.replayable(feed, object) {
+			failed[next] = failed[next] || hasLetter
+		}
+	}
 	for object, loads := range r.loads {
 		if request.OnlyFailed || !request.selects(object.Feed, object.Bucket, object.Key) {
 			continue
 		}
 		for _, past := range loads {
-			failed[r.replayable(object.Bucket, object.Key, past.Version)] = false
+			take(object.Feed, event.Object{Bucket: object.Bucket, Key: object.Key, Version: past.Version}, false)
 		}
 	}
 	nameless = []Replayed{}
@@ -106,25 +118,41 @@ func (r records) toReplay(request ReplayRequest) (targets []target, nameless []R
 		if letter.Source == "" {
 			nameless = append(nameless, Replayed{Feed: letter.Feed, Skipped: "the event names no object: " + letter.Reason})
 		} else {
-			failed[r.replayable(letter.Object.Bucket, letter.Object.Key, letter.Object.Version)] = true
+			take(letter.Feed, letter.Object, true)
 		}
 	}
-	for _, object := range slices.SortedFunc(maps.Keys(failed), byName) {
-		targets = append(targets, target{object, failed[object]})
+	for _, next := range slices.SortedFunc(maps.Keys(failed), byName) {
+		targets = append(targets, target{next.object, next.feed, failed[next]})
 	}
 	return targets, nameless
 }
 
-func byName(a, b event.Object) int {
-	return cmp.Or(cmp.Compare(a.Bucket, b.Bucket), cmp.Compare(a.Key, b.Key), cmp.Compare(a.Version, b.Version))
+func byName(a, b routed) int {
+	return cmp.Or(cmp.Compare(a.object.Bucket, b.object.Bucket), cmp.Compare(a.object.Key, b.object.Key),
+		cmp.Compare(a.feed, b.feed), cmp.Compare(a.object.Version, b.object.Version))
 }
 
-// replayable names a version only where the feed keeps each one. Elsewhere a replay reads the latest.
-func (r records) replayable(bucket, key, version string) event.Object {
-	if feed, _ := r.cfg.Route(bucket, key); !feed.KeepsVersions() {
-		version = ""
+// replayable lists where one feed's object is replayed: in that feed, or the one that has taken
+// its place, and in those that share the key and have never loaded it, as one added for an unclaimed table.
+func (r records) replayable(feed string, object event.Object) []routed {
+	own, _ := r.cfg.RouteFor(feed, object.Bucket, object.Key) // one that is unrouted is skipped with its reason
+	all := []routed{replayIn(own, object)}
+	sharing, _ := r.cfg.Routes(object.Bucket, object.Key)
+	for _, other := range sharing {
+		if other.Name != own.Name && r.loadsOf(other.Name, object.Bucket, object.Key) == nil {
+			all = append(all, replayIn(other, object))
+		}
 	}
-	return event.Object{Bucket: bucket, Key: key, Version: version}
+	return all
+}
+
+// replayIn names a version only where the feed keeps each one. Elsewhere a replay reads the latest.
+func replayIn(feed config.Feed, object event.Object) routed {
+	named := event.Object{Bucket: object.Bucket, Key: object.Key}
+	if feed.KeepsVersions() {
+		named.Version = object.Version
+	}
+	return routed{feed.Name, named}
 }
 
 // lastOf is the latest load of a version, or of any when that is "".

@@ -34,8 +34,8 @@ func Letters(p *render.Page, letters []deadletter.Letter) {
 // Object tells the story of one object.
 func Object(p *render.Page, status ops.ObjectStatus) {
 	p.Line("%s", status.Source)
-	if status.Unrouted != "" {
-		p.Line("  %s", status.Unrouted)
+	if why := cmp.Or(status.Ignored, status.Unrouted); why != "" {
+		p.Line("  %s", why)
 	} else if len(status.Loads)+len(status.DeadLetters) == 0 {
 		p.Line("  No worker has taken it up. Its event may be waiting or lost; `worker backfill` queues it.")
 	}
@@ -58,6 +58,7 @@ func generation(p *render.Page, load ops.LoadStatus) {
 		}
 	}
 	detail(load.Report.Reason != "", "reason", load.Report.Reason)
+	detail(load.Report.Unclaimed != "", "unclaimed", load.Report.Unclaimed)
 	detail(true, "subject", load.Subject)
 	detail(true, "content", fmt.Sprintf("%d bytes, ETag %s", load.Size, load.ETag))
 	detail(load.Version != "", "version", load.Version)

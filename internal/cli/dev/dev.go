@@ -107,6 +107,7 @@ func (o Options) inputs() (files fs.FS, cfg config.Config, err error) {
 	}
 	cfg.Feeds = given.Feeds
 	cfg.Events.Ignore = given.Events.Ignore
+	cfg.Events.Temporary = given.Events.Temporary
 	cfg.Output.Compression = given.Output.Compression
 	for i := range cfg.Feeds {
 		cfg.Feeds[i].Bucket = ""

@@ -3,7 +3,7 @@ package dev
 import (
 	"context"
 	"encoding/json"
-	"fmt"
+	"errors"
 	"log/slog"
 	"strings"
 	"time"
@@ -11,6 +11,7 @@ import (
 	"github.com/nats-io/nats.go"
 	"golang.org/x/sync/errgroup"
 
+	"arrowfeed/feed/wire"
 	"arrowfeed/internal/config"
 	"arrowfeed/internal/consumer/event"
 	"arrowfeed/internal/jet"
@@ -29,6 +30,7 @@ type session struct {
 
 	lastBatch, lastLetter uint64
 	loads, rows, failed   int64
+	ignored, unclaimed    int64 // files
 }
 
 func (s *session) run(ctx context.Context) error {
@@ -80,6 +82,11 @@ func (s *session) watch(ctx context.Context) error {
 }
 
 func (s *session) announce(ctx context.Context, key string) error {
+	if why := s.cfg.Events.WhyIgnored(key); why != "" {
+		s.ignored++
+		s.note("%s: %s", wire.Source(bucket, key), why)
+		return nil
+	}
 	body, err := json.Marshal(event.Object{Bucket: bucket, Key: key})
 	if err != nil {
 		return err
@@ -91,8 +98,18 @@ func (s *session) announce(ctx context.Context, key string) error {
 
 func (s *session) conclude() error {
 	s.note("%s with %s came back from the stream.", count(s.loads, "file"), count(s.rows, "row"))
-	if s.failed > 0 {
-		return fmt.Errorf("%s failed", count(s.failed, "file"))
+	if s.ignored > 0 {
+		s.note("%s ignored.", count(s.ignored, "file"))
 	}
-	return nil
+	var faults []string
+	if s.failed > 0 {
+		faults = append(faults, count(s.failed, "file")+" failed")
+	}
+	if s.unclaimed > 0 {
+		faults = append(faults, count(s.unclaimed, "file")+" had tables that no feed takes")
+	}
+	if faults == nil {
+		return nil
+	}
+	return errors.New(strings.Join(faults, ", and "))
 }

@@ -103,6 +103,11 @@ func (s *session) showLetter(message jet.Message) error {
 	if err := json.Unmarshal(message.Data, &letter); err != nil {
 		return err
 	}
+	if letter.Unclaimed {
+		s.unclaimed++
+		s.note("%s: dead letter: %s", letter.Source, letter.Reason)
+		return nil
+	}
 	s.failed++
 	s.note("%s: failed: %s", letter.Source, letter.Reason)
 	return nil

@@ -37,6 +37,8 @@ type Replay struct {
 	After int `json:"after"`
 	// Force lets content that was refused as junk replace the key's rows.
 	Force bool `json:"force,omitempty"`
+	// Feed is the one whose generations After counts, where several share the key.
+	Feed string `json:"feed,omitempty"`
 }
 
 // notification has the fields of every known form.

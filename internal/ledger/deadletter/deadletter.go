@@ -32,6 +32,8 @@ type Letter struct {
 	Object     event.Object `json:"object,omitzero"`
 	Load       string       `json:"load,omitempty"`
 	Generation int          `json:"generation,omitempty"`
+	// Unclaimed says that the load ended ok, and the letter is about tables of its file that no feed takes.
+	Unclaimed bool `json:"unclaimed,omitempty"`
 	// Event is the notification if it was JSON, and otherwise its text as a string.
 	Event json.RawMessage `json:"event"`
 	// EventClipped says that Event is a string with only the start of the notification.
