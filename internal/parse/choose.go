@@ -17,6 +17,8 @@ type part struct {
 	hidden bool
 	// open may be called twice: for a look at its sample, and then for its rows.
 	open func(Options) (rows, error)
+	// look, unless nil, takes the place of open for the sample of a part that can be opened only once.
+	look func(Options) (rows, error)
 	// within is what is wanted of the parts that it has itself.
 	within parts.Wanted
 }
@@ -127,6 +129,9 @@ func (c *container) lookOptions() Options {
 }
 
 func (c *container) sumUp(p part, summary *parts.Summary) (err error) {
+	if p.look != nil {
+		p.open = p.look
+	}
 	r, err := openPart(p, c.lookOptions())
 	if err != nil {
 		return err
@@ -143,7 +148,8 @@ func (c *container) sumUp(p part, summary *parts.Summary) (err error) {
 		return err
 	}
 	summary.Rows = int(batch.NumRows())
-	summary.IsTable = parts.Sample{
+	// A text is only ever cut where a table starts.
+	summary.IsTable = c.kind == parts.Stacked || parts.Sample{
 		Name: p.name, Columns: r.Schema(), Rows: batch,
 		Named: outline.Names != nil, OneRecord: summary.KeysVary && summary.Rows == 1,
 	}.IsTable()

@@ -67,6 +67,7 @@ func openText(content *bufio.Reader, o Options) (rows, error) {
 	if err := cmp.Or(input.RefuseBinary(head), err); err != nil {
 		return nil, err
 	}
+	o.place.text = stream
 	if isJSON(head, o.Settings) {
 		return openJSON(stream, o)
 	}

@@ -5,6 +5,7 @@ import (
 	"arrowfeed/internal/parse/format/detect"
 	"arrowfeed/internal/parse/format/records"
 	"arrowfeed/internal/parse/input"
+	"arrowfeed/internal/parse/parts"
 	"arrowfeed/internal/parse/settings"
 	"arrowfeed/internal/schema"
 )
@@ -14,9 +15,21 @@ func openDelimited(stream *input.Stream, o Options) (rows, error) {
 	if err != nil {
 		return nil, err
 	}
+	stack, err := findStack(stream, layout, o)
+	if err != nil {
+		return nil, err
+	}
+	if stack != nil {
+		return openParts(parts.Stacked, stack, o)
+	}
+	return readTable(stream, layout, o)
+}
+
+func readTable(stream *input.Stream, layout *detect.Result, o Options) (rows, error) {
 	f := &format{name: "csv", encoding: stream.Encoding}
 	f.setLayout(layout)
 	f.source = csv.NewSource(stream, layout.Table, layout.Reading(), csv.Options{Options: recordOptions(o), Careful: o.tuning.careful})
+	f.source = &lateTable{Source: f.source}
 	return shape(f, o)
 }
 

@@ -141,6 +141,8 @@ func (j *joined) Pinned() settings.Parser {
 	case j.file.options.place.joined:
 		given.Columns = pinned.Columns
 		return given
+	case j.file.kind == parts.Members && string(pinned.Part) != string(j.file.all[j.chosen[j.at]].within):
+		pinned.Part = settings.Literal(j.name()) + "/" + pinned.Part // the pinned lines are those of one table in it
 	case j.file.kind == parts.Members:
 		pinned.Part = given.Part // a member's name seldom stays the same
 	case j.file.kind == parts.Stacked:

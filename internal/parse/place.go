@@ -19,6 +19,9 @@ type place struct {
 	// asked says that a setting has chosen it, or a part around it.
 	asked bool
 
+	// text is what the bytes are read through, if they are text.
+	text *input.Stream
+
 	// These are shared by all the file's parts.
 	constants []added.Constant
 	budget    *input.Budget

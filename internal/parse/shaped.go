@@ -49,7 +49,7 @@ func shape(f *format, o Options) (rows, error) {
 		return nil, err
 	}
 	rules.Added = o.place.addedNames()
-	if r.blocks, err = cells.NewBlocks(r.requiring(o.Settings.Columns), o.Threads > 1); err != nil {
+	if r.blocks, err = cells.NewBlocks(r.watchingForCuts(r.requiring(o.Settings.Columns)), o.Threads > 1); err != nil {
 		return nil, err
 	}
 	o.place.atClose(func() error { r.blocks.Close(); return nil })

@@ -34,25 +34,40 @@ func Decode(src *bufio.Reader, label string) (*Stream, error) {
 	if err != nil {
 		return nil, err
 	}
-	head, err := src.Peek(4)
+	shortenFirstRun(src)
+	head, err := src.Peek(2 * longestKept)
 	if err != nil && err != io.EOF {
 		return nil, err
 	}
+	run := leadingNULs(head)
+	if run <= len(ShortestRun) { // as many start the mark of UTF-32
+		run = 0
+	}
+	var runs nulRuns
 	for _, bom := range byteOrderMarks {
-		if bytes.HasPrefix(head, []byte(bom.mark)) {
+		if bytes.HasPrefix(head[run:], []byte(bom.mark)) {
 			from, label = bom.encoding, bom.name
-			_, _ = src.Discard(len(bom.mark)) // they are in the buffer
+			_, _ = src.Discard(run + len(bom.mark)) // they are in the buffer
+			if run > 0 {
+				runs.dropped.Add(1)
+			}
 			break
 		}
 	}
+	stream := NewStream(decoded(src, from), label)
+	stream.runs = runs
+	return stream, nil
+}
+
+func decoded(src io.Reader, from encoding.Encoding) io.Reader {
 	if from == unicode.UTF8 {
-		return NewStream(src, label), nil
+		return src
 	}
 	if table, ok := from.(*charmap.Charmap); ok {
-		return NewStream(transform.NewReader(src, singleByte{table: table}), label), nil
+		return transform.NewReader(src, singleByte{table: table})
 	}
 	genuine, _ := from.NewEncoder().Bytes(replacement)
-	return NewStream(transform.NewReader(src, strict{from.NewDecoder(), genuine}), label), nil
+	return transform.NewReader(src, strict{from.NewDecoder(), genuine})
 }
 
 var replacement = []byte("\ufffd")

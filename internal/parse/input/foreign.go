@@ -1,7 +1,6 @@
 package input
 
 import (
-	"bytes"
 	"strings"
 
 	"arrowfeed/internal/parse/report"
@@ -50,11 +49,7 @@ func RefuseForeign(head []byte) error {
 // RefuseBinary is the error for decoded text that is mostly not text.
 func RefuseBinary(head []byte) error {
 	const inspected = 4096
-	head = head[:min(len(head), inspected)]
-	// Loggers that set space aside leave NULs after their last line.
-	if written := bytes.TrimRight(head, "\x00"); bytes.HasSuffix(written, []byte("\n")) {
-		head = written
-	}
+	head = withoutCuts(head[:min(len(head), inspected)])
 	controls := 0
 	for _, b := range head {
 		if b < '\t' && b != 1 { // some databases separate fields with 1

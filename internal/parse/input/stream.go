@@ -27,12 +27,16 @@ type Stream struct {
 	split []byte // the start of a character that a window's end cut
 	line  int64  // of the start of kept
 	eof   bool
+	runs  nulRuns
 }
 
 // NewStream reads src, which should be UTF-8.
 func NewStream(src io.Reader, encoding string) *Stream {
 	return &Stream{Encoding: encoding, Newline: '\n', src: src, line: 1, kept: make([]byte, cells.Pad)}
 }
+
+// Line is the one on which the next window starts.
+func (s *Stream) Line() int64 { return s.line }
 
 // EOF reports whether the last window reached the end of the text.
 func (s *Stream) EOF() bool { return s.eof }
@@ -85,7 +89,9 @@ func (s *Stream) fill(window []byte, length int) (_ []byte, err error) {
 		// Growing in steps keeps a small file small.
 		step := min(length, max(cap(window)-2*cells.Pad, 8*len(window), 8<<10))
 		window = slices.Grow(window, step-len(window)+2*cells.Pad)
+		from := len(window)
 		window, err = readUpTo(s.src, window, step)
+		window = s.squeeze(window, from)
 	}
 	if len(window) >= length {
 		err = nil // some readers end with their last bytes and some after; all say so again next time
@@ -117,11 +123,15 @@ func (s *Stream) holdSplit(window []byte, start int) []byte {
 }
 
 func (s *Stream) lineAt(before []byte) int64 {
-	count := bytes.Count(before[cells.Pad:], []byte{s.Newline})
+	return s.line + s.countLines(before[cells.Pad:])
+}
+
+func (s *Stream) countLines(text []byte) int64 {
+	count := bytes.Count(text, []byte{s.Newline})
 	if count == 0 {
-		count = bytes.Count(before[cells.Pad:], []byte{'\r'})
+		count = bytes.Count(text, []byte{'\r'})
 	}
-	return s.line + int64(count)
+	return int64(count)
 }
 
 func (s *Stream) invalid(window []byte, at int) error {

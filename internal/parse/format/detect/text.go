@@ -27,7 +27,7 @@ type textDetector struct {
 
 // Delimited detects how a text is written. It leaves the stream at its start.
 func Delimited(stream *input.Stream, s settings.Parser, known *schema.TableLayout) (*Result, error) {
-	d := &textDetector{detector: newDetector(s, known), startLine: 1}
+	d := &textDetector{detector: newDetector(s, known), startLine: stream.Line()}
 	if err := d.look(stream); err != nil {
 		return nil, err
 	}
@@ -107,8 +107,9 @@ func (d *textDetector) passSepLine() []report.Line {
 		return nil
 	}
 	d.announced = delimiter
-	d.start, d.startLine = next, 2
-	return []report.Line{{Number: 1, Text: strings.TrimRight(string(d.data[:next]), "\r\n")}}
+	d.start = next
+	d.startLine++
+	return []report.Line{{Number: d.startLine - 1, Text: strings.TrimRight(string(d.data[:next]), "\r\n")}}
 }
 
 // sepLine reads the line with which some exports tell Excel their delimiter.
