@@ -3,6 +3,7 @@ package parse
 import (
 	"errors"
 	"io"
+	"path"
 	"slices"
 	"strings"
 
@@ -31,12 +32,15 @@ type container struct {
 	options   Options
 	// columns lets parts with the same columns share one list of them.
 	columns map[string][]string
+	// names are those of the parts, without their folders.
+	names map[string]bool
 }
 
 // openParts chooses among a file's parts, and reads those one after another.
 func openParts(kind parts.Kind, all []part, o Options) (rows, error) {
-	c := &container{kind: kind, all: all, options: o, columns: map[string][]string{}}
+	c := &container{kind: kind, all: all, options: o, columns: map[string][]string{}, names: map[string]bool{}}
 	for _, p := range all {
+		c.names[path.Base(p.name)] = true
 		// A part that nobody looks at is taken for a table.
 		c.summaries = append(c.summaries, parts.Summary{Name: p.name, Hidden: p.hidden, IsTable: true, Rows: 1})
 	}
@@ -150,7 +154,7 @@ func (c *container) sumUp(p part, summary *parts.Summary) (err error) {
 	summary.Rows = int(batch.NumRows())
 	// A text is only ever cut where a table starts.
 	summary.IsTable = c.kind == parts.Stacked || parts.Sample{
-		Name: p.name, Columns: r.Schema(), Rows: batch,
+		Name: p.name, Columns: r.Schema(), Rows: batch, Siblings: c.names,
 		Named: outline.Names != nil, OneRecord: summary.KeysVary && summary.Rows == 1,
 	}.IsTable()
 	return nil
