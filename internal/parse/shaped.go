@@ -48,6 +48,7 @@ func shape(f *format, o Options) (rows, error) {
 	if err != nil {
 		return nil, err
 	}
+	rules.Feed = o.Feed.Columns
 	rules.Added = o.place.addedNames()
 	if r.blocks, err = cells.NewBlocks(r.watchingForCuts(r.requiring(o.Settings.Columns)), o.Threads > 1); err != nil {
 		return nil, err

@@ -76,7 +76,9 @@ func (m *merger) field(feed, file Field, path string) Field {
 		return feed
 	}
 	merged := feed
-	merged.Unit = m.unit(feed.Unit, file.Unit, path)
+	if !feed.movesZone(file) {
+		merged.Unit = m.unit(feed.Unit, file.Unit, path)
+	}
 	if file.Possible != nil && !feed.Open {
 		file = file.settled(Conventions{}.Add(feed.Spellings...)).settled(m.proved)
 	}
@@ -127,6 +129,12 @@ func (m *merger) decided(feed, file Field) Field {
 	case file.isBlank():
 	case feed.isBlank() && !feed.Unsurveyed:
 		return m.stored(file).named(feed)
+	case feed.Possible.zoneClashes(file.readings()):
+		// The file may decide the stored text, but its own cannot be stored beside it and read later.
+		feed = feed.Narrowed(file.readings().inZoneOf(feed.Possible[0])).settled(m.proved)
+		if feed.Open {
+			return feed.Narrowed(nil)
+		}
 	default:
 		feed = feed.Narrowed(file.readings())
 	}
@@ -140,6 +148,7 @@ func redeclared(feed, file Field) Field {
 		declared.Spellings = feed.Spellings
 		declared.Narrow = feed.Narrow
 	}
+	declared.Spellings = append(slices.Clip(declared.Spellings), feed.storedSpellings(file)...)
 	if feed.Type.IsNumber() {
 		declared.Sign = feed.Sign // the unit of the numbers that are stored
 	}

@@ -75,7 +75,7 @@ func (r Reading) and(later Reading) (Reading, bool) {
 		r.Type.UTC = later.Type.UTC // the text is yet to be read, so `timezone` can still change
 	}
 	t, sameFamily := r.field().common(later.field())
-	if !sameSpelling || !sameFamily || !signsMix(r.Sign, later.Sign) {
+	if !sameSpelling || !sameFamily || r.Spelling.zoneClashes(later.Spelling) || !signsMix(r.Sign, later.Sign) {
 		return Reading{}, false
 	}
 	return Reading{

@@ -24,6 +24,8 @@ type Spelling struct {
 	Format    string `json:"format,omitempty"`
 	// Zone is the time zone of times written without an offset.
 	Zone string `json:"zone,omitempty"`
+	// ZoneInHeading says that the file gave the zone, and no setting. With no Zone, it marks values whose zones are not known.
+	ZoneInHeading bool `json:"zone_in_heading,omitempty"`
 	// Century is the first of the hundred years that two digits stand for, if that is known.
 	Century int `json:"century,omitempty"`
 }
@@ -67,16 +69,6 @@ func (s Spelling) and(later Spelling) (Spelling, bool) {
 	both.Decimal = cmp.Or(later.Decimal, s.Decimal)
 	both.Thousands = cmp.Or(later.Thousands, s.Thousands)
 	return both, s.Format == later.Format && agree(s.Decimal, later.Decimal) && agree(s.Thousands, later.Thousands)
-}
-
-// Zone is the time zone that the column's local times were last read in, if any.
-func (f Field) Zone() string {
-	for _, s := range slices.Backward(f.Spellings) {
-		if s.Zone != "" {
-			return s.Zone
-		}
-	}
-	return ""
 }
 
 // Century is the one that the column's two-digit years were last read in, or 0.

@@ -16,7 +16,7 @@ func (f Field) WidensTo(to Type, zoneKnown bool) bool {
 	case to.Kind != Timestamp, to.Nanos && f.Narrow:
 		return false
 	case from.Kind == Date:
-		return !to.UTC || zoneKnown
+		return !to.UTC || zoneKnown && !f.hasSeveralHeadingZones()
 	default:
 		return from.Kind == Timestamp && from.UTC == to.UTC && to.Nanos && !from.Nanos
 	}

@@ -58,6 +58,7 @@ type shortcuts struct {
 // New returns an empty converter.
 func New(d Decision, rules *Rules) *Converter {
 	c := &Converter{rules: rules}
+	c.zone = rules.Zone
 	c.Become(d)
 	return c
 }
@@ -157,7 +158,7 @@ func (c *Converter) typedValue(src *cells.Column, i, base int) (text []byte, quo
 }
 
 func (c *Converter) mayWiden(to schema.Type) bool {
-	return !c.decided.Fixed && c.decided.WidensTo(to, c.rules.Zone != nil)
+	return !c.decided.Fixed && c.decided.WidensTo(to, c.zone != nil)
 }
 
 // markNarrow records a value that the wider type would change.

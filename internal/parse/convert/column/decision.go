@@ -68,7 +68,7 @@ func (r *Rules) Known(field schema.Field) Decision {
 func (r *Rules) KnownSpellings(field schema.Field) []schema.Spelling {
 	var spellings []schema.Spelling
 	for _, s := range field.Spellings {
-		s.Zone = ""
+		s.Zone, s.ZoneInHeading = "", false
 		s = s.InCentury(field.Century())
 		if r.Century != 0 && s.ShortYear() {
 			s.Century = r.Century

@@ -61,9 +61,9 @@ func (r *Rules) IsNull(text []byte) bool {
 	return len(text) == 0 || r.missing.matches(text) || value.IsMarker(text)
 }
 
-// TimestampFor is the narrowest type of timestamp for a moment.
-func (r *Rules) TimestampFor(m *value.Moment) schema.Type {
-	return schema.Type{Kind: schema.Timestamp, UTC: m.HasOffset || r.Zone != nil}
+// TimestampFor is the narrowest type of timestamp for a moment, in a zone that may be nil.
+func TimestampFor(m *value.Moment, zone *value.Zone) schema.Type {
+	return schema.Type{Kind: schema.Timestamp, UTC: m.HasOffset || zone != nil}
 }
 
 // OpenSpellings lists the spellings of a column that has shown only plain integers.

@@ -16,7 +16,16 @@ import (
 type temporal struct {
 	formats []*value.Format // of the Readers
 	times   *simd.Times
-	span    value.Span // the last one looked up
+	zone    *value.Zone // of times without an offset, if known
+	span    value.Span  // the last one looked up
+}
+
+// SetZone gives a column that has no rows a zone of its own, in place of the file's.
+func (c *Converter) SetZone(zone *value.Zone) {
+	if zone != c.zone {
+		c.zone = zone
+		c.span = value.Span{}
+	}
 }
 
 // The seconds since 1970 that a timestamp in nanoseconds holds whole.
@@ -139,7 +148,7 @@ func (c *Converter) typeFor(m *value.Moment) schema.Type {
 	t := c.decided.Type
 	if t.Kind == schema.Date && m.HasClock {
 		isMidnight := !m.HasOffset && m.Nanos == 0 && m.Seconds%value.SecondsPerDay == 0
-		if stamp := c.rules.TimestampFor(m); !isMidnight || c.mayWiden(stamp) {
+		if stamp := TimestampFor(m, c.zone); !isMidnight || c.mayWiden(stamp) {
 			t = stamp
 		}
 	}
@@ -154,7 +163,7 @@ func (c *Converter) applyZone(m *value.Moment, t schema.Type) string {
 		return "has an offset, but the column has no time zone; set `timezone`"
 	case m.HasOffset || !t.UTC:
 		return ""
-	case c.rules.Zone == nil:
+	case c.zone == nil:
 		return "has no offset, but the column is in UTC; set `timezone`"
 	}
 	span := c.SpanAt(m.Seconds)
@@ -162,10 +171,10 @@ func (c *Converter) applyZone(m *value.Moment, t schema.Type) string {
 	return [...]string{SkippedTime, "", RepeatedTime}[span.Count]
 }
 
-// SpanAt looks a local time up in the file's zone, which must be known.
+// SpanAt looks a local time up in the column's zone, which must be known.
 func (c *Converter) SpanAt(local int64) value.Span {
 	if local < c.span.From || local >= c.span.Until {
-		c.span = c.rules.Zone.SpanAt(local)
+		c.span = c.zone.SpanAt(local)
 	}
 	return c.span
 }

@@ -16,6 +16,9 @@ import (
 type Column struct {
 	*column.Converter
 	rules *Rules
+	// parent is nil for a table.
+	parent *Column
+	locale
 	evidence
 	family
 	// draft is the decision until resolve has made it.
@@ -34,7 +37,7 @@ type Column struct {
 func known(field schema.Field, rules *Rules) *Column {
 	d := rules.Known(field)
 	d.Fields = nil
-	c := &Column{rules: rules, Converter: column.New(d, rules.Rules)}
+	c := &Column{rules: rules, locale: rules.locale(), Converter: column.New(d, rules.Rules)}
 	c.await(field.Fields)
 	return c
 }

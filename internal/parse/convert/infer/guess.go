@@ -31,8 +31,8 @@ func (s *survey) guesses(row int) []schema.Reading {
 		return nil
 	}
 	var found []schema.Reading
-	for _, format := range value.TimeFormats(text, s.rules.dateOrder) {
-		found = append(found, s.rules.timeGuess(format, text))
+	for _, format := range value.TimeFormats(text, s.dateOrder) {
+		found = append(found, s.timeGuess(format, text))
 	}
 	return found
 }
@@ -60,8 +60,8 @@ func (r *Rules) numberGuesses(text []byte, plainOnly bool) (found []schema.Readi
 }
 
 // timeGuess is the narrowest reading of a value in a format.
-func (r *Rules) timeGuess(text string, example []byte) schema.Reading {
-	guess := schema.Reading{Type: schema.Type{Kind: schema.Date}, Spelling: schema.Spelling{Format: text}.InCentury(r.Century)}
+func (s *survey) timeGuess(text string, example []byte) schema.Reading {
+	guess := schema.Reading{Type: schema.Type{Kind: schema.Date}, Spelling: schema.Spelling{Format: text}.InCentury(s.rules.Century)}
 	format, err := value.Known(text)
 	if err != nil {
 		return guess
@@ -70,15 +70,16 @@ func (r *Rules) timeGuess(text string, example []byte) schema.Reading {
 		guess.Type.Kind = schema.Time
 		return guess
 	}
-	if r.Zone != nil {
-		guess.Spelling.Zone = r.Zone.Name
+	if s.zone != nil {
+		guess.Spelling.Zone = s.zone.Name
+		guess.Spelling.ZoneInHeading = s.zoneInHeading
 	}
 	var m value.Moment
 	if !format.Parse(example, &m) {
 		m = value.Moment{HasClock: format.HasClock, HasOffset: format.HasOffset}
 	}
 	if m.HasClock {
-		guess.Type = r.TimestampFor(&m)
+		guess.Type = column.TimestampFor(&m, s.zone)
 	}
 	return guess
 }

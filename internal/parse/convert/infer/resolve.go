@@ -15,7 +15,7 @@ func (c *Column) infer(cells sample, declared Declaration) {
 	c.draft = c.Decision()
 	c.draft.Lenient = declared.Type != nil || declared.Format != ""
 	c.draft.Fixed = c.draft.Lenient && !declared.Widens
-	s := survey{sample: cells, rules: c.rules, want: declared.Type}
+	s := survey{sample: cells, locale: c.locale, rules: c.rules, want: declared.Type}
 	switch {
 	case declared.Type != nil && declared.Type.Kind == schema.String, !c.draft.Lenient && !c.rules.infersTypes:
 	case declared.Format != "":
@@ -154,7 +154,7 @@ func (c *Column) resolveDeclared() {
 		c.choose(r, assumed)
 	}
 	if d.Type.Kind == schema.Timestamp {
-		d.Type.UTC = d.Type.UTC || r.Type.UTC || c.rules.Zone != nil
+		d.Type.UTC = d.Type.UTC || r.Type.UTC || c.zone != nil
 		d.Type.Nanos = d.Type.Nanos || r.Type.Nanos
 	}
 	// A feed may choose among the spellings, but not another type.
@@ -185,7 +185,7 @@ func (c *Column) choose(r schema.Reading, assumed bool) {
 	if r.Spelling != (schema.Spelling{}) && !slices.Contains(d.Spellings, r.Spelling) {
 		d.Spellings = append(slices.Clip(d.Spellings), r.Spelling)
 	}
-	if r.Spelling.ShortYear() && c.rules.dateOrder == "" && c.example != "" {
+	if r.Spelling.ShortYear() && c.dateOrder == "" && c.example != "" {
 		c.notice = report.Infof("has two-digit years, and was read as %s; set `date_order` if that is wrong", describe(r.Spelling))
 	}
 }

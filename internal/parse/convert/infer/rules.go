@@ -18,9 +18,13 @@ type Rules struct {
 	OtherWriter bool
 	// Added names the columns that the file's rows get from elsewhere, unless its sample has them.
 	Added []string
+	// Feed has the columns that the feed has stored, which a heading does not overrule.
+	Feed schema.Schema
 
 	infersTypes bool
 	dateOrder   string
+	// disproved are the orders of dates that a heading gives and its values contradict.
+	disproved []string
 	// inFeed says that a feed will go by what the file shows.
 	inFeed bool
 	number value.Number
@@ -64,6 +68,8 @@ type Declaration struct {
 	Widens bool
 	// Spellings are those that the column has proved elsewhere.
 	Spellings []schema.Spelling
+	// Heading stands for the column's own, where it is made of others.
+	Heading string
 }
 
 // typeForFeed is the type that a feed must have for the declaration, if it needs any.

@@ -21,6 +21,7 @@ func (s sample) judges(row int) bool { return !s.damaged[row] && !column.IsError
 // survey looks for the readings of a sample.
 type survey struct {
 	sample
+	locale
 	rules *Rules
 	want  *schema.Type // if one is declared
 }
@@ -233,5 +234,5 @@ func (s *survey) inFormat(format string) evidence {
 			example = text
 		}
 	}
-	return evidenceOf([]trial{s.convert(s.rules.timeGuess(format, example), column.FewWords)})
+	return evidenceOf([]trial{s.convert(s.timeGuess(format, example), column.FewWords)})
 }

@@ -83,6 +83,8 @@ func converters(columns []*Column) []*column.Converter {
 func (c *Column) inferMembers(source []cells.Member, damaged map[int]bool) {
 	for i := range source {
 		c.namer.Reserve(source[i].Name)
+		heading := cmp.Or(c.declarations[source[i].Name].Heading, Heading(&source[i]))
+		c.rules.testHeading(heading, sample{Column: &source[i].Column, damaged: damaged})
 	}
 	for i := range source {
 		c.members = append(c.members, c.newMember(&source[i], sample{Column: &source[i].Column, damaged: damaged}))
@@ -104,6 +106,8 @@ func (c *Column) newMember(source *cells.Member, s sample) *Column {
 	member := known(field, c.rules)
 	member.inFile = true
 	member.declaredAs = declaredAs
+	member.parent = c
+	member.readHeading(cmp.Or(declared.Heading, Heading(source)), declared)
 	member.infer(s, declared)
 	return member
 }

@@ -68,6 +68,7 @@ func (s *survey) contains(mark string) bool {
 func (s *survey) convert(guess schema.Reading, mostOthers int) trial {
 	t := trial{Reading: guess}
 	converter := s.rules.trial
+	converter.SetZone(s.zone)
 	converter.Become(column.Decision{
 		Field:   schema.Field{Type: guess.Type, Sign: guess.Sign},
 		Readers: []schema.Spelling{guess.Spelling},

@@ -30,7 +30,8 @@ func (c *Column) surveyBlock(src *cells.Column, ending bool) {
 	d := c.Decision()
 	late := schema.Field{Open: true, Possible: c.late}
 	if _, state := c.Values(); bytes.IndexByte(state[len(state)-src.Len:], simd.Valid) >= 0 {
-		late = c.rules.Narrow(late, src)
+		s := survey{sample: sample{Column: src}, locale: c.lateLocale(), rules: c.rules}
+		late = s.narrow(late)
 	}
 	c.late = late.Possible
 	if !late.Open || ending && late.Possible != nil {
@@ -42,7 +43,18 @@ func (c *Column) surveyBlock(src *cells.Column, ending bool) {
 // Narrow returns an undecided column once it has stored some more cells as text.
 // Any word among them makes it text for good, so it does not matter how the cells were cut into runs.
 func (r *Rules) Narrow(undecided schema.Field, src *cells.Column) schema.Field {
-	s := survey{sample: sample{Column: src}, rules: r}
+	s := survey{sample: sample{Column: src}, locale: r.locale(), rules: r}
+	return s.narrow(undecided)
+}
+
+// lateLocale leaves out a heading's order, which the sample has had no values to test.
+func (c *Column) lateLocale() locale {
+	late := c.locale
+	late.dateOrder = c.rules.dateOrder
+	return late
+}
+
+func (s *survey) narrow(undecided schema.Field) schema.Field {
 	e := s.run()
 	e.bounds = 0 // they go with any type
 	switch {

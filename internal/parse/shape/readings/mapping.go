@@ -27,6 +27,8 @@ type mapping struct {
 	declared map[string]infer.Declaration // by `columns`
 
 	timestamp []int
+	// timestampHeading is the headings of those columns together.
+	timestampHeading string
 	// guessedTimestamp says that other columns have dates or times too.
 	guessedTimestamp bool
 	// instrument is none when all rows are of one, which is instrumentName.
@@ -72,6 +74,9 @@ func newMapping(sample *cells.Block, s settings.Parser, key string, rules *infer
 		}
 	} else if m.emitsValues() {
 		m.survey(sample) // its columns are read one by one, and each may need a later one's evidence
+	}
+	for _, c := range m.timestamp {
+		m.timestampHeading += infer.Heading(&sample.Columns[c]) + " | "
 	}
 	m.keyedByTime = m.keys == nil || containsAll(m.keys, m.timestamp)
 	m.keys = slices.DeleteFunc(m.keys, m.isInEveryKey)

@@ -47,7 +47,7 @@ type view struct {
 
 func newView(m *mapping) *view {
 	v := &view{mapping: m, declarations: map[string]infer.Declaration{}, constant: cells.Repeated(m.instrumentName, 1)}
-	stamp := infer.Declaration{Type: &schema.Type{Kind: schema.Timestamp}, Format: m.Timestamp.Format, Widens: true}
+	stamp := infer.Declaration{Type: &schema.Type{Kind: schema.Timestamp}, Format: m.Timestamp.Format, Widens: true, Heading: m.timestampHeading}
 	if len(m.timestamp) == 1 && stamp.Format == "" {
 		stamp.Format = m.declared[m.names[m.timestamp[0]]].Format
 	}
