@@ -7,6 +7,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 
 	"arrowfeed/internal/ledger"
+	"arrowfeed/internal/object"
 	"arrowfeed/internal/parse"
 )
 
@@ -56,8 +57,10 @@ func (a *attempt) open(ctx context.Context) (err error) {
 			return err
 		}
 	}
-	parser, err := parse.Open(counted{a.body, a.feed.metrics.Bytes}, parse.Options{
+	body := &counted{a.body, a.feed.metrics.Bytes}
+	parser, err := parse.Open(body, parse.Options{
 		Settings: a.feed.Settings, Feed: a.memory.Memory(), Key: a.object.Key, Threads: a.threads, BatchBytes: a.output.BatchBytes(),
+		At: io.NewSectionReader(body, 0, a.body.Size),
 	})
 	if err == nil {
 		a.rows = &rows{parser: parser}
@@ -76,12 +79,18 @@ func (a *attempt) reopen(ctx context.Context) error {
 }
 
 type counted struct {
-	io.Reader
+	body  *object.Reader
 	bytes prometheus.Counter
 }
 
 func (c counted) Read(p []byte) (int, error) {
-	n, err := c.Reader.Read(p)
+	n, err := c.body.Read(p)
+	c.bytes.Add(float64(n))
+	return n, err
+}
+
+func (c counted) ReadAt(p []byte, offset int64) (int, error) {
+	n, err := c.body.ReadAt(p, offset)
 	c.bytes.Add(float64(n))
 	return n, err
 }

@@ -103,6 +103,17 @@ func (r *Reader) Read(p []byte) (int, error) {
 	return r.readDirect(p)
 }
 
+// ReadAt reads the same version with a request of its own, and leaves the stream where it is.
+func (r *Reader) ReadAt(p []byte, offset int64) (int, error) {
+	wanted := r.span(offset, min(offset+int64(len(p)), r.Size))
+	defer wanted.disconnect()
+	n, err := io.ReadFull(wanted, p[:max(wanted.end-offset, 0)])
+	if err == nil && n < len(p) {
+		err = io.EOF
+	}
+	return n, err
+}
+
 func (r *Reader) span(from, to int64) *span {
 	return &span{ctx: r.ctx, store: r.store, ref: r.Ref, pos: from, end: to}
 }

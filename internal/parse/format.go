@@ -9,6 +9,7 @@ import (
 	"arrowfeed/internal/parse/cells"
 	"arrowfeed/internal/parse/format/archive"
 	"arrowfeed/internal/parse/format/detect"
+	"arrowfeed/internal/parse/format/parquet"
 	"arrowfeed/internal/parse/input"
 	"arrowfeed/internal/parse/report"
 	"arrowfeed/internal/schema"
@@ -47,12 +48,17 @@ func openFile(src io.Reader, o Options) (rows, error) {
 		return openZip(content, o)
 	case archive.IsTar(magic):
 		return openTar(content, o)
+	case parquet.Is(magic):
+		return openParquet(content, o)
 	}
 	if err := input.RefuseForeign(magic); err != nil {
 		return nil, err
 	}
 	if o.Settings.Format == "xlsx" && len(magic) > 0 {
 		return nil, &report.Error{Cause: "the file is not a workbook, but `format` is xlsx", Cure: "leave `format` out, or send the file as .xlsx"}
+	}
+	if o.Settings.Format == "parquet" && len(magic) > 0 {
+		return nil, &report.Error{Cause: "the file is not Parquet, but `format` is parquet", Cure: "leave `format` out, or send the file as Parquet"}
 	}
 	return openText(content.Reader, o)
 }

@@ -12,13 +12,16 @@ import (
 	"arrowfeed/internal/parse/report"
 )
 
+// smallArchive is the size up to which a copy is quicker than reading at random.
+const smallArchive = 64 << 20
+
 func openZip(content io.Reader, o Options) (rows, error) {
 	limits := o.Settings.WithDefaults()
-	file, err := atRandom(content, o, max(limits.MaxArchiveBytes, limits.MaxWorkbookBytes))
+	file, err := atRandom(content, o, smallArchive, max(limits.MaxArchiveBytes, limits.MaxWorkbookBytes))
 	if err != nil {
 		return nil, err
 	}
-	zipped, err := archive.OpenZip(file)
+	zipped, err := archive.OpenZip(windowed(file, o))
 	if err != nil {
 		return nil, err
 	}
@@ -33,11 +36,11 @@ func openZip(content io.Reader, o Options) (rows, error) {
 }
 
 func openTar(content io.Reader, o Options) (rows, error) {
-	file, err := atRandom(content, o, o.Settings.WithDefaults().MaxArchiveBytes)
+	file, err := atRandom(content, o, smallArchive, o.Settings.WithDefaults().MaxArchiveBytes)
 	if err != nil {
 		return nil, err
 	}
-	members, err := archive.TarMembers(file)
+	members, err := archive.TarMembers(windowed(file, o))
 	if err != nil {
 		return nil, err
 	}
@@ -45,11 +48,10 @@ func openTar(content io.Reader, o Options) (rows, error) {
 }
 
 // atRandom copies content of up to so many bytes. It reads a large file where it is, if the options allow that.
-func atRandom(content io.Reader, o Options, mostCopied int64) (*io.SectionReader, error) {
-	const large, window = 64 << 20, 4 << 20
-	if o.At != nil && o.At.Size() > min(large, mostCopied) {
+func atRandom(content io.Reader, o Options, small, mostCopied int64) (*io.SectionReader, error) {
+	if o.At != nil && o.At.Size() > min(small, mostCopied) {
 		o.place.budget.Earn(o.At.Size())
-		return io.NewSectionReader(spool.NewWindow(o.At, window), 0, o.At.Size()), nil
+		return o.At, nil
 	}
 	copied := new(spool.Spool)
 	o.place.atClose(copied.Close)
@@ -63,6 +65,15 @@ func atRandom(content io.Reader, o Options, mostCopied int64) (*io.SectionReader
 		}
 	}
 	return io.NewSectionReader(copied, 0, copied.Size()), nil
+}
+
+// windowed turns the many small reads of an archive into few, if it is read where it is.
+func windowed(file *io.SectionReader, o Options) *io.SectionReader {
+	const window = 4 << 20
+	if file != o.At {
+		return file
+	}
+	return io.NewSectionReader(spool.NewWindow(file, window), 0, file.Size())
 }
 
 func openMembers(kind string, members []archive.Member, o Options) (_ rows, err error) {

@@ -59,7 +59,7 @@ func TestGrammar(t *testing.T) {
 		{name: "UTF-16 with a true replacement character", file: "\xff\xfek\x00\n\x00\xfd\xff", rows: list("\ufffd")},
 		{name: "UTF-16 with those bytes across two characters", file: "\xff\xfek\x00\n\x00\x41\xfd\xff\x4e\x00\xdc", fails: "line 2: the file is not utf-16le text"},
 		{name: "UTF-16 with no mark", file: "k\x00,\x00v\x00\n\x00", fails: "set `encoding` to utf-16le"},
-		{name: "Parquet", file: "PAR1\x15\x04", fails: "the file is Parquet"},
+		{name: "Parquet", file: "PAR1\x15\x04", fails: "the Parquet file is damaged"},
 		{name: "an old workbook", file: "\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1", fails: "an old .xls workbook"},
 		{name: "a record past the limit", file: "k,v\n1,a\n2," + strings.Repeat("x", 200) + "\n", set: list("max_record_bytes=100"), fails: "line 3: the record that starts here is longer than 100 bytes"},
 		{name: "too many columns", file: "a,b,c\n1,2,3\n", set: list("max_columns=2"), fails: "raise `max_columns`"},

@@ -7,6 +7,7 @@
 package parse
 
 import (
+	"cmp"
 	"io"
 
 	"github.com/apache/arrow/go/v17/arrow"
@@ -38,11 +39,17 @@ type Options struct {
 	Origins bool
 	// SampleOnly ends the file after its sample.
 	SampleOnly bool
-	// At, unless nil, has the same bytes to be read at random, which spares a large archive a copy. Each read may be slow.
+	// At, unless nil, has the same bytes to be read at random, which spares a large archive or Parquet file a copy. Each read may be slow.
 	At *io.SectionReader
 
 	place  place
 	tuning tuning
+}
+
+// batchBytes is the size to aim for with so many columns.
+func (o *Options) batchBytes(columns int) int {
+	const leastPerColumn = 16 << 10 // each column of a batch has a fixed cost
+	return cmp.Or(o.BatchBytes, max(512<<10, min(leastPerColumn*columns, 8<<20)))
 }
 
 // tuning lets tests take the paths that only large or odd files take.

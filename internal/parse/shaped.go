@@ -1,7 +1,6 @@
 package parse
 
 import (
-	"cmp"
 	"io"
 	"slices"
 
@@ -82,8 +81,7 @@ func (r *shaped) Layout() schema.Layout { return r.proved }
 func (r *shaped) Adopt(feed schema.Schema) error { return r.shaper.Adopt(feed) }
 
 func (r *shaped) Next() (arrow.Record, error) {
-	const leastPerColumn = 16 << 10 // each column of a batch has a fixed cost
-	target := cmp.Or(r.options.BatchBytes, max(512<<10, min(leastPerColumn*len(r.Schema()), 8<<20)))
+	target := r.options.batchBytes(len(r.Schema()))
 	r.batch.Reset()
 	for size, step := 0, 0; r.end == nil && (size+step+step/8 <= target || r.batch.Columns.Len() == 0); {
 		r.end = r.shaper.Step()

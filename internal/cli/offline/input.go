@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"path/filepath"
 	"strings"
 
@@ -26,6 +27,15 @@ type Request struct {
 type Input struct {
 	Source
 	Options parse.Options
+}
+
+// Open returns the content and its size. Until that is closed, the options can read it at random, unless it is a pipe.
+func (in *Input) Open() (io.ReadCloser, int64, error) {
+	body, size, err := in.Source.Open()
+	if at, ok := body.(io.ReaderAt); ok && in.Repeatable {
+		in.Options.At = io.NewSectionReader(at, 0, size)
+	}
+	return body, size, err
 }
 
 // Resolve finds the file and works out its settings.

@@ -52,7 +52,11 @@ func (j *Job) pass(ctx context.Context) (_ report.Report, err error) {
 		stop := metered.show(j.Progress)
 		defer stop()
 	}
-	r, err := parse.Open(metered, j.Options)
+	options := j.Options
+	if options.At != nil {
+		options.At = io.NewSectionReader(meterAt{metered, options.At}, 0, size)
+	}
+	r, err := parse.Open(metered, options)
 	if err != nil {
 		return report.Report{}, err
 	}

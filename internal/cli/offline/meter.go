@@ -27,6 +27,21 @@ func (m *meter) Read(p []byte) (int, error) {
 	return n, err
 }
 
+// meterAt counts in a meter what is read at random.
+type meterAt struct {
+	meter *meter
+	src   io.ReaderAt
+}
+
+func (m meterAt) ReadAt(p []byte, offset int64) (int, error) {
+	if err := m.meter.ctx.Err(); err != nil {
+		return 0, err
+	}
+	n, err := m.src.ReadAt(p, offset)
+	m.meter.count.Add(int64(n))
+	return n, err
+}
+
 // isEarly reports whether little of the file has been read.
 func (m *meter) isEarly() bool { return m.count.Load() < m.size/4 }
 

@@ -16,7 +16,7 @@ import (
 // Validate returns every problem with the definition, by its path below the parser.
 func (s Parser) Validate() problem.List {
 	var p problem.List
-	p.UnsetOrOneOf("format", s.Format, "auto", "csv", "json", "xlsx")
+	p.UnsetOrOneOf("format", s.Format, "auto", "csv", "json", "xlsx", "parquet")
 	p.UnsetOrOneOf("on_error", s.OnError, "rescue", "fail")
 	if s.Encoding != "" {
 		_, err := LookupEncoding(s.Encoding)

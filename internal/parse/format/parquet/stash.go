@@ -1,0 +1,91 @@
+package parquet
+
+import (
+	"os"
+
+	"arrowfeed/internal/base/tempfile"
+)
+
+// padding is the spare capacity after any bytes that are decoded, since vectors are loaded whole.
+const padding = 64
+
+// stash keeps what each column is reading: in memory while there is room, and the rest in a temporary file.
+type stash struct {
+	free int
+	file *os.File
+	end  int64
+}
+
+// slot is one column's place in a stash.
+type slot struct {
+	size   int
+	memory []byte
+	parked bool
+	// at and room are its part of the file.
+	at   int64
+	room int
+}
+
+// sized returns a slice of a length, with padding. It keeps none of the content.
+func sized[T any](s []T, length int) []T {
+	if cap(s) < length+padding {
+		return make([]T, length, length+length/8+padding)
+	}
+	return s[:length]
+}
+
+// buffer returns where to make a slot's next content: its own memory if there is room for that, or else spare.
+func (s *stash) buffer(in *slot, size int, spare *[]byte) []byte {
+	s.free += cap(in.memory)
+	in.size = size
+	in.parked = size > s.free
+	if in.parked {
+		in.memory = nil
+		*spare = sized(*spare, size)
+		return *spare
+	}
+	in.memory = sized(in.memory, size)
+	s.free -= cap(in.memory)
+	return in.memory
+}
+
+// keep takes the content that was made in a slot's buffer.
+func (s *stash) keep(in *slot, content []byte) (err error) {
+	if !in.parked {
+		return nil
+	}
+	if s.file == nil {
+		if s.file, err = tempfile.New(); err != nil {
+			return err
+		}
+	}
+	if in.size > in.room {
+		in.at = s.end
+		in.room = in.size + in.size/4
+		s.end += int64(in.room)
+	}
+	_, err = s.file.WriteAt(content, in.at)
+	return err
+}
+
+func (s *stash) put(in *slot, content []byte, spare *[]byte) error {
+	buffer := s.buffer(in, len(content), spare)
+	copy(buffer, content)
+	return s.keep(in, buffer)
+}
+
+// get returns a part of a slot's content, which may live in spare.
+func (s *stash) get(in *slot, from, to int, spare *[]byte) ([]byte, error) {
+	if !in.parked {
+		return in.memory[from:to], nil
+	}
+	*spare = sized(*spare, to-from)
+	return *spare, readAt(s.file, *spare, in.at+int64(from))
+}
+
+func (s *stash) close() error {
+	if s.file == nil {
+		return nil
+	}
+	return s.file.Close()
+}
