@@ -10,6 +10,8 @@ type Parser struct {
 	Encoding   string    `yaml:"encoding,omitempty" json:"encoding,omitempty"`
 	Delimiter  Literal   `yaml:"delimiter,omitempty" json:"delimiter,omitempty"`
 	Delimiters []Literal `yaml:"delimiters,omitempty" json:"delimiters,omitempty"`
+	// Widths cuts lines by position, in place of a delimiter: each is a column's number of characters.
+	Widths []int `yaml:"widths,omitempty" json:"widths,omitempty"`
 	// Quote, Escape, Comment and Thousands are detected when nil, and absent when "" or "none".
 	Quote   *string `yaml:"quote,omitempty" json:"quote,omitempty"`
 	Escape  *string `yaml:"escape,omitempty" json:"escape,omitempty"`

@@ -23,6 +23,7 @@ func (s Parser) Validate() problem.List {
 		p.Check("encoding", err)
 	}
 	s.validateDialect(&p)
+	s.validateWidths(&p)
 	s.validateRows(&p)
 	s.validateValues(&p)
 	s.validateColumns(&p)
@@ -55,6 +56,16 @@ func (s Parser) validateDialect(p *problem.List) {
 	}
 	validateMark(p, "quote", s.Quote, delimiter)
 	validateMark(p, "escape", s.Escape, delimiter)
+}
+
+func (s Parser) validateWidths(p *problem.List) {
+	const widest = 1 << 20
+	for i, width := range s.Widths {
+		p.Within(fmt.Sprintf("widths[%d]", i), int64(width), 1, widest)
+	}
+	if len(s.Widths) > 0 && (s.Delimiter != "" || len(s.Delimiters) > 0) {
+		p.Add("widths", "is set together with a delimiter; remove one of them")
+	}
 }
 
 func validateMark(p *problem.List, key string, setting *string, delimiter Delimiter) {
