@@ -45,6 +45,8 @@ type Parser struct {
 	Sheet Literal `yaml:"sheet,omitempty" json:"sheet,omitempty"`
 	// RecordsPath is detected when nil. When empty, the document's own objects are the records.
 	RecordsPath Literals `yaml:"records_path,omitzero" json:"records_path,omitzero"`
+	// Orient says whether a JSON file's one object holds records, or the columns of a table.
+	Orient string `yaml:"orient,omitempty" json:"orient,omitempty"`
 
 	// Partitions false makes no columns of the key's folders.
 	Partitions *bool `yaml:"partitions,omitempty" json:"partitions,omitempty"`

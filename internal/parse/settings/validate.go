@@ -17,6 +17,10 @@ import (
 func (s Parser) Validate() problem.List {
 	var p problem.List
 	p.UnsetOrOneOf("format", s.Format, "auto", "csv", "json", "xlsx", "parquet")
+	p.UnsetOrOneOf("orient", s.Orient, "auto", "records", "columns")
+	if s.Orient == "columns" && s.RecordsPath != nil {
+		p.Add("orient", "is columns although records_path is set; remove one of them")
+	}
 	p.UnsetOrOneOf("on_error", s.OnError, "rescue", "fail")
 	if s.Encoding != "" {
 		_, err := LookupEncoding(s.Encoding)

@@ -39,6 +39,9 @@ func (s *Source) chooseRecords(d *document) []string {
 
 // Proved is the layout that the file proves, or nil. A lone record proves none, nor does a wrapper around nothing.
 func (s *Source) Proved() *schema.JSONLayout {
+	if s.byColumn {
+		return &schema.JSONLayout{ByColumn: true, KeepsWrapper: s.keepsWrapper()}
+	}
 	if !s.several && !s.wrapsRecords() {
 		return nil
 	}

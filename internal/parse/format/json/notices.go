@@ -33,6 +33,9 @@ func (s *Source) loneRecordNotices() []report.Notice {
 	if s.lone == nil || len(s.feed.Columns) > 0 {
 		return nil
 	}
+	if s.evenLists {
+		return []report.Notice{report.Infof("the file's one object was read as one record; set `orient` to columns if its lists are the columns of a table")}
+	}
 	l := s.lone.bySize()
 	if l == nil {
 		return nil

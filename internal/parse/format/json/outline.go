@@ -13,6 +13,10 @@ type outline struct {
 	several bool
 	// lone is the file's one object, if no setting says where the records are.
 	lone *document
+	// byColumn says that the text being read is a transposer's.
+	byColumn bool
+	// evenLists says that the lone object is all lists of one length, which may be columns.
+	evenLists bool
 }
 
 // outlineOf looks at the start of a file, which is all of it if whole.

@@ -50,8 +50,13 @@ func NewSource(stream *input.Stream, s settings.Parser, feed schema.Memory, size
 	src.maxDepth = src.limits.MaxDepth
 	src.maxColumns = src.limits.MaxColumns
 	src.outline = outlineOf(head, stream.EOF(), s.RecordsPath, src.maxDepth)
+	if err := src.orient(head); err != nil {
+		return nil, err
+	}
 	if src.lone != nil {
 		src.path = src.chooseRecords(src.lone)
+	}
+	if src.lone != nil || src.byColumn {
 		src.wrapper.wanted = src.keepsWrapper() && s.Readings == nil
 	}
 	src.root = src.newNode("")
@@ -59,7 +64,12 @@ func NewSource(stream *input.Stream, s settings.Parser, feed schema.Memory, size
 }
 
 // RecordsPath is the keys that lead to the records, as set or detected.
-func (s *Source) RecordsPath() []string { return s.path }
+func (s *Source) RecordsPath() []string {
+	if s.byColumn {
+		return nil
+	}
+	return s.path
+}
 
 // PinnedPath is the `records_path` that gives the same rows. A path that is set would lose the wrapper's column.
 func (s *Source) PinnedPath() settings.Literals {
