@@ -30,7 +30,12 @@ type Record struct {
 	Line int64
 	data []byte
 	ends []uint32 // of each cell, where a separator follows it
+	// repeats and days are the positions of the cells that AddRepeat and AddDays added.
+	repeats, days []int
 }
+
+// Merge is a range of cells shown as one. Its lines count from 1 and its columns from 0, and it includes its ends.
+type Merge struct{ Top, Bottom, Left, Right int32 }
 
 // AddText adds a cell that is text, even if it has only digits. Dates and times are text in ISO 8601.
 func (r *Record) AddText(text []byte) {
@@ -46,6 +51,50 @@ func (r *Record) AddValue(value []byte) {
 
 // AddEmpty adds a cell with no value.
 func (r *Record) AddEmpty() { r.endCell() }
+
+// AddRepeat adds text that was typed in a cell above, with which this one is merged.
+func (r *Record) AddRepeat(text []byte) {
+	r.repeats = append(r.repeats, r.Len())
+	r.AddText(text)
+}
+
+// AddDays adds a duration, as a number of days.
+func (r *Record) AddDays(number []byte) {
+	r.days = append(r.days, r.Len())
+	r.AddValue(number)
+}
+
+// AddFrom adds cell i of another record.
+func (r *Record) AddFrom(other *Record, i int) {
+	if i < other.Len() {
+		r.data = append(r.data, other.data[other.start(i):other.ends[i]]...)
+	}
+	r.endCell()
+}
+
+// Copy replaces the cells with those of another record.
+func (r *Record) Copy(other *Record) {
+	r.data = append(r.data[:0], other.data...)
+	r.ends = append(r.ends[:0], other.ends...)
+}
+
+// ClearCells lets the cells be added again.
+func (r *Record) ClearCells() { r.data, r.ends = r.data[:0], r.ends[:0] }
+
+// ClearMarks forgets which cells were repeats or days. A Reader that adds those calls it first.
+func (r *Record) ClearMarks() { r.repeats, r.days = r.repeats[:0], r.days[:0] }
+
+// Repeats returns the positions of the cells that repeat one above.
+func (r *Record) Repeats() []int { return r.repeats }
+
+// Days returns the positions of the cells that are durations.
+func (r *Record) Days() []int { return r.days }
+
+// IsEmpty reports whether cell i has no value. It may lie past the last.
+func (r *Record) IsEmpty(i int) bool { return i >= r.Len() || r.start(i) == r.ends[i] }
+
+// IsText reports whether cell i is text, a date or a time. It may lie past the last.
+func (r *Record) IsText(i int) bool { return i < r.Len() && r.data[r.start(i)] == syntax.Quote }
 
 func (r *Record) endCell() {
 	r.ends = append(r.ends, uint32(len(r.data)))

@@ -162,14 +162,19 @@ func (r *cellReader) place(attribute byte, reference []byte) {
 	if attribute != 'r' {
 		return
 	}
-	column := 0
-	for ; len(reference) > 0 && reference[0] >= 'A' && column <= mostColumns; reference = reference[1:] {
-		column = column*26 + int(reference[0]&31)
-	}
+	column, row := splitReference(reference)
 	if column > 0 {
 		r.column = column
 	}
-	if len(reference) > 0 {
-		r.row = integer(reference)
+	if len(row) > 0 {
+		r.row = integer(row)
 	}
+}
+
+// splitReference returns a column from 1, or 0 for none, and the digits of a row.
+func splitReference(reference []byte) (column int, row []byte) {
+	for ; len(reference) > 0 && reference[0] >= 'A' && column <= mostColumns; reference = reference[1:] {
+		column = column*26 + int(reference[0]&31)
+	}
+	return column, reference
 }

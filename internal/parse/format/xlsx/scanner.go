@@ -17,6 +17,8 @@ type scanner struct {
 	at    int
 	limit int
 	depth int
+	// skipped says that tags were passed over, so the depth is unknown.
+	skipped bool
 	// err is io.EOF after the last tag of a whole document.
 	err error
 
@@ -36,7 +38,7 @@ func (s *scanner) closes(name string) bool { return (s.closing || s.empty) && st
 func (s *scanner) next() bool {
 	for !s.scan() {
 		if s.err != nil {
-			if s.err == io.EOF && s.depth != 0 {
+			if s.err == io.EOF && s.depth != 0 && !s.skipped {
 				s.err = io.ErrUnexpectedEOF
 			}
 			return false
@@ -44,6 +46,22 @@ func (s *scanner) next() bool {
 		s.refill()
 	}
 	return true
+}
+
+// skipPast moves past the first use of a word, or to the end, far faster than reading tags would.
+func (s *scanner) skipPast(word string) {
+	s.skipped = true
+	for {
+		if at := bytes.Index(s.buf[s.at:], []byte(word)); at >= 0 {
+			s.at += at + len(word)
+			return
+		}
+		s.at = max(s.at, len(s.buf)-len(word))
+		if s.err != nil {
+			return
+		}
+		s.refill()
+	}
 }
 
 func (s *scanner) refill() {

@@ -6,7 +6,6 @@ import (
 	"strconv"
 	"strings"
 
-	"arrowfeed/internal/parse/format/records"
 	"arrowfeed/internal/parse/report"
 )
 
@@ -21,9 +20,19 @@ type Sheet struct {
 func (w *Workbook) Sheets() []Sheet { return w.sheets }
 
 // Records reads a sheet from its start.
-func (w *Workbook) Records(s Sheet) (records.Reader, error) {
+// For a mere glance, a large sheet is read as if nothing in it were merged.
+func (w *Workbook) Records(s Sheet, glance bool) (*Rows, error) {
+	const largeBytes = 4 << 20
 	cells, err := w.cells(s, w.styles)
-	return &rows{cells: cells}, err
+	if err != nil {
+		return nil, err
+	}
+	r := &Rows{cells: cells}
+	r.filler.merges = merges{book: w, part: s.part, atOnce: mergesAtOnce}
+	if glance && s.part != "" && w.parts[s.part].UncompressedSize64 > largeBytes {
+		r.filler.merges.part = ""
+	}
+	return r, nil
 }
 
 // Find returns the sheet with a name, or a position from 1.

@@ -11,8 +11,10 @@ import (
 )
 
 // Cell styles of the test workbooks.
-const testStyles = `<styleSheet><numFmts><numFmt numFmtId="164" formatCode="yyyy\-mm\-dd\ hh:mm"/><numFmt numFmtId="165" formatCode="0.0&quot; days&quot;"/></numFmts>
-<cellXfs><xf numFmtId="0"/><xf numFmtId="14"/><xf numFmtId="164"/><xf numFmtId="21"/><xf numFmtId="165"/></cellXfs></styleSheet>`
+const testStyles = `<styleSheet><numFmts><numFmt numFmtId="164" formatCode="yyyy\-mm\-dd\ hh:mm"/><numFmt numFmtId="165" formatCode="0.0&quot; days&quot;"/>
+<numFmt numFmtId="166" formatCode="00000"/><numFmt numFmtId="167" formatCode="&quot;&lt;&quot;0.00"/></numFmts>
+<cellXfs><xf numFmtId="0"/><xf numFmtId="14"/><xf numFmtId="164"/><xf numFmtId="21"/><xf numFmtId="165"/>
+<xf numFmtId="166"/><xf numFmtId="167"/><xf numFmtId="46"/><xf numFmtId="71"/><xf numFmtId="55"/></cellXfs></styleSheet>`
 
 const testStrings = `<sst><si><t>0075</t></si><si><r><t xml:space="preserve">a &amp; </t></r><r><t>"b"_x000A_c</t></r><rPh><t>guide</t></rPh></si></sst>`
 
@@ -54,11 +56,19 @@ func Workbook(t testing.TB, sheets ...string) string {
 		epoch1904 = epoch1904 || strings.HasPrefix(rows, "1904")
 		index += fmt.Sprintf(`<sheet name="S%d" state="%s" r:id="r%[1]d"/>`, i+1, state)
 		links += fmt.Sprintf(`<Relationship Id="r%d" Type="x/worksheet" Target="sheets/%[1]d.xml"/>`, i+1)
-		parts[fmt.Sprintf("xl/sheets/%d.xml", i+1)] = `<?xml version="1.0"?><worksheet><sheetData>` + rows + `</sheetData></worksheet>`
+		rows, after, _ := strings.Cut(rows, endOfRows)
+		parts[fmt.Sprintf("xl/sheets/%d.xml", i+1)] = `<?xml version="1.0"?><worksheet><sheetData>` + rows + endOfRows + after + `</worksheet>`
 	}
 	parts["xl/workbook.xml"] = fmt.Sprintf(`<workbook xmlns:r="r"><workbookPr date1904="%t"/><sheets>%s</sheets></workbook>`, epoch1904, index)
 	parts["xl/_rels/workbook.xml.rels"] = "<Relationships>" + links + "</Relationships>"
 	return Zip(t, parts)
+}
+
+const endOfRows = "</sheetData>"
+
+// Merged follows a sheet's rows with merged ranges, such as A2:A3.
+func Merged(ranges ...string) string {
+	return endOfRows + `<mergeCells><mergeCell ref="` + strings.Join(ranges, `"/><mergeCell ref="`) + `"/></mergeCells>`
 }
 
 // Sheet writes rows whose cells are split by |. A cell is a number, text, or XML as it is.
@@ -83,7 +93,8 @@ func Sheet(rows ...string) string {
 	return out.String()
 }
 
-// Styled is a number cell: 1 a date, 2 a date and time, 3 a time, 4 a number with words.
+// Styled is a number cell: 1 a date, 2 a date and time, 3 a time, 4 a number with words,
+// 5 five digits, 6 a bound, 7 a duration, 8 a Thai date, 9 an East Asian date or time.
 func Styled(style int, serial string) string {
 	return fmt.Sprintf(`<c s="%d"><v>%s</v></c>`, style, serial)
 }
