@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"slices"
+	"sort"
 	"strings"
 
 	"arrowfeed/internal/parse/cells"
@@ -67,13 +68,14 @@ func openStacked(stream *input.Stream, o Options) (rows, error) {
 }
 
 // lateTable is a source that warns of a table that starts too late to be a part.
-// It watches for words after a gap: a header with no gap above it is rescued, as any row of words is.
+// It watches for words after the first gap: a header with no gap above it is rescued, as any row of words is.
 type lateTable struct {
 	cells.Source
 	sampled bool
-	// nextLine is where the next row is due. It is 0 if gaps mean nothing, since the sample has some.
+	// nextLine is where the next row is due. It is 0 after the first gap, since further ones are a habit.
 	nextLine int64
-	headers  report.Lines
+	// header is the line of the late one, or 0.
+	header int64
 }
 
 // Read implements cells.Source.
@@ -89,26 +91,20 @@ func (l *lateTable) Read(block *cells.Block) error {
 	if l.nextLine == 0 {
 		return nil
 	}
-	end := block.Line(block.Rows-1) + 1
-	hasGaps := end-l.nextLine > int64(block.Rows)
-	switch {
-	case hasGaps && isSample:
-		end = 0
-	case hasGaps:
-		l.findHeaders(block)
+	if gap := firstAfterGap(block, l.nextLine); gap < block.Rows {
+		if !isSample && hasOnlyWords(block, gap) {
+			l.header = block.Line(gap)
+		}
+		l.nextLine = 0
+		return nil
 	}
-	l.nextLine = end
+	l.nextLine += int64(block.Rows)
 	return nil
 }
 
-func (l *lateTable) findHeaders(block *cells.Block) {
-	for row := range block.Rows {
-		line := block.Line(row)
-		if line > l.nextLine && hasOnlyWords(block, row) {
-			l.headers.Add(line)
-		}
-		l.nextLine = line + 1
-	}
+// firstAfterGap returns the first row that is not on the line after the one before it, or the count of rows.
+func firstAfterGap(block *cells.Block, firstLine int64) int {
+	return sort.Search(block.Rows, func(row int) bool { return block.Line(row) > firstLine+int64(row) })
 }
 
 func hasOnlyWords(block *cells.Block, row int) bool {
@@ -122,9 +118,9 @@ func hasOnlyWords(block *cells.Block, row int) bool {
 
 // Notices implements cells.Source.
 func (l *lateTable) Notices() []report.Notice {
-	if l.headers.Count == 0 {
+	if l.header == 0 {
 		return l.Source.Notices()
 	}
 	return append(l.Source.Notices(), report.Warnf(
-		"another table may start on %s, past the sample, and its rows were read under the columns above it; send it as a file of its own", l.headers))
+		"another table may start on line %d, past the sample, and its rows were read under the columns above it; send it as a file of its own", l.header))
 }

@@ -140,7 +140,7 @@ func (p page) isNotes() bool {
 		return false
 	}
 	if p.typed == 0 {
-		return isNamedAsNotes(p.Name)
+		return isNamedAsNotes(p.Name) || !p.Named && isNamedAsNotes(p.texts[0].Value(0))
 	}
 	isHeadedAsNotes := !p.Named || isNamedAsNotes(p.heading) || isNamedAsNotes(p.Columns[0].Name) || isNamedAsNotes(p.Name)
 	return isHeadedAsNotes && hasSentences(p.texts[0]) || !p.Named && isNamedAsNotes(p.Name)

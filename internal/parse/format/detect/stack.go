@@ -90,6 +90,8 @@ func (s *stack) isNew(table, above *headed) bool {
 	case above == nil:
 		mayBeAmongFacts := table.typed == 0 || table.isPairs()
 		return len(table.rows) > 1 && (!mayBeAmongFacts || s.isSetApart(table))
+	case table.header.hasValues() && above.linesUp(table.header) && above.holds(table.header):
+		return false
 	case len(table.rows) == 1 && (!s.isSetApart(table) || table.isSummary()):
 		return false
 	case !s.isSetApart(table):

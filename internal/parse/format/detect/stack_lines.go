@@ -3,17 +3,17 @@ package detect
 import (
 	"bytes"
 	"slices"
-	"strings"
-	"unicode/utf8"
 
 	"arrowfeed/internal/parse/format/csv"
 )
 
-// suspects returns where the lines start that may be headers: of a run of lines with no number, the first and the last.
-// It is all that a text of one table pays for, so it splits nothing.
+// suspects returns where the lines start that may be headers: of a run of lines with no number, the first and the last;
+// and after a gap, a line that may name years. It is all that a text of one table pays for, so it splits nothing.
 func (s *stack) suspects() (starts []int) {
 	const most, mostHeadings = 2000, 16
 	wordy, last := 0, 0 // how many such lines have come in a row, and where the last starts
+	setApart := true
+	blanksPart := written(s.dialect.Delimiter.Text) == " "
 	for at := 0; at < len(s.data) && len(starts) < most; {
 		length := bytes.IndexByte(s.data[at:], s.dialect.Newline)
 		if length < 0 {
@@ -22,19 +22,25 @@ func (s *stack) suspects() (starts []int) {
 		line := s.data[at : at+length]
 		switch {
 		case wordy > mostHeadings && !isGapLine(line): // a table of text, which only a gap ends
-		case HasNumber(line), s.hasNumberAfterBlank(line):
+		case HasNumber(line), blanksPart && slices.ContainsFunc(bytes.Fields(line), HasNumber):
 			if wordy > 1 {
 				starts = append(starts, last)
 			}
+			if setApart && endsInYear(line) {
+				starts = append(starts, at)
+			}
 			wordy = 0
-		case isGapLine(line) || s.delimiterOf(line) == "":
+			setApart = false
+		case isGapLine(line), s.delimiterOf(line) == "":
 			wordy = 0
+			setApart = true
 		default:
 			if wordy == 0 {
 				starts = append(starts, at)
 			}
 			wordy++
 			last = at
+			setApart = false
 		}
 		at += length + 1
 	}
@@ -43,46 +49,42 @@ func (s *stack) suspects() (starts []int) {
 
 // HasNumber reports whether a field may start with a digit. Those in names, as in "PM2.5" or "Sales 2025", do not count.
 func HasNumber(line []byte) bool {
-	inName := false
-	for _, b := range line {
-		switch class := byteClasses[b]; {
-		case class == digitByte && !inName:
+	for i, b := range line {
+		if b-'0' <= 9 && (i == 0 || line[i-1] == ',' || startsField(line[:i])) {
 			return true
-		case class == letterByte:
-			inName = true
-		case class == partingByte:
-			inName = false
 		}
 	}
 	return false
 }
 
-// hasNumberAfterBlank is for a text whose fields are parted by blanks.
-func (s *stack) hasNumberAfterBlank(line []byte) bool {
-	return written(s.dialect.Delimiter.Text) == " " && slices.ContainsFunc(bytes.Fields(line), HasNumber)
-}
-
-const (
-	letterByte = iota + 1
-	digitByte
-	partingByte
-)
-
-var byteClasses = func() (classes [256]uint8) {
-	for b := range classes {
-		switch lower := b | 0x20; {
-		case isDigit(rune(b)):
-			classes[b] = digitByte
-		case lower >= 'a' && lower <= 'z', b >= utf8.RuneSelf && strings.IndexByte("€£¥", byte(b)) < 0:
-			classes[b] = letterByte
+// startsField reports whether a text ends with a delimiter, and then only what may come before a number's digits.
+func startsField(text []byte) bool {
+	const longestSign = 4
+	for i := len(text) - 1; i >= max(0, len(text)-1-longestSign); i-- {
+		switch b := text[i]; {
 		case b < ' ', b == ',', b == ';', b == '|':
-			classes[b] = partingByte
+			return true
+		case b-'0' <= 9, (b|0x20)-'a' < 26:
+			return false
 		}
 	}
-	return classes
-}()
+	return len(text) <= longestSign
+}
 
-func isGapLine(line []byte) bool { return len(bytes.TrimLeft(line, " \t\r\n,;|")) == 0 }
+func endsInYear(line []byte) bool {
+	line = bytes.TrimRight(line, "\r\",;\t")
+	_, isYear := asYear(string(line[max(0, len(line)-4):]))
+	return isYear
+}
+
+func isGapLine(line []byte) bool {
+	for _, b := range line {
+		if b > ' ' && b != ',' && b != ';' && b != '|' {
+			return false
+		}
+	}
+	return true
+}
 
 func (s *stack) isGapBefore(at int) bool { return isGapLine(s.data[s.lineBefore(at):at]) }
 

@@ -15,6 +15,7 @@ const rowsJudged = 2 * severalRows
 type headed struct {
 	*profile
 	splitter *csv.Splitter
+	header   *row
 	names    []string
 	rows     []*row
 	// start and firstRow are positions in the text.
@@ -31,8 +32,9 @@ func (s *stack) readTable(at int) *headed {
 		dialect.Delimiter = settings.Delimiter{Text: delimiter}
 	}
 	splitter := csv.NewSplitter(dialect)
-	t := &headed{splitter: splitter, start: at, names: withoutEmptyEnd(s.rowAt(splitter, at).cells)}
-	if !areNames(t.names) {
+	header := s.rowAt(splitter, at)
+	t := &headed{splitter: splitter, start: at, header: header, names: withoutEmptyEnd(header.cells)}
+	if !areNames(t.names, len(yearsInOrder(header)) > 1) {
 		return nil
 	}
 	t.firstRow = splitter.End
@@ -54,17 +56,19 @@ func (s *stack) readTable(at int) *headed {
 	}
 	// Prose has blanks and commas too, but no columns of values.
 	mayBeProse := dialect.Delimiter.Text != s.dialect.Delimiter.Text || !isUsualDelimiter(dialect.Delimiter.Text)
-	if t.rows == nil || mayBeProse && t.typed*severalRows < t.width() || t.typed > 0 && !t.rows[0].hasValues() {
+	lacksValues := mayBeProse && t.typed*severalRows < t.width()
+	if t.rows == nil || lacksValues || t.typed > 0 && !t.rows[0].hasValues() || header.hasValues() && !t.namesYears(header) {
 		return nil
 	}
 	return t
 }
 
-// areNames asks for a different word over each of several columns. The first may have none.
-func areNames(cells []string) bool {
+// areNames asks for a different word or year over each of several columns. The first may have none.
+func areNames(cells []string, hasYears bool) bool {
 	seen := map[string]bool{}
 	for c, cell := range cells {
-		isName := kindOf(cell) == word && !isFault(cell) && !strings.HasSuffix(cell, ":")
+		isWord := kindOf(cell) == word && !isFault(cell) && !strings.HasSuffix(cell, ":")
+		isName := isWord || hasYears && kindOf(cell) == number
 		if seen[cell] || !isName && (c > 0 || cell != "") {
 			return false
 		}
@@ -109,7 +113,15 @@ func (t *headed) isFacts() bool {
 func (t *headed) isFactsAbove(below *headed) bool {
 	mayBeSettings := len(t.rows) < rowsJudged || strings.EqualFold(t.names[1], "value")
 	hasReadings := slices.Contains(below.kinds, moment) || below.typed == below.used && len(below.rows) > len(t.rows)
-	return t.isPairs() && (t.typed == 0 || mayBeSettings && hasReadings)
+	return t.isPairs() && (t.typed == 0 || mayBeSettings && hasReadings) || hasReadings && t.describesColumnsOf(below)
+}
+
+// describesColumnsOf finds a logger's list of its channels.
+func (t *headed) describesColumnsOf(below *headed) bool {
+	namesColumn := func(r *row) bool {
+		return slices.ContainsFunc(r.cells, func(cell string) bool { return slices.Contains(below.names, cell) })
+	}
+	return strings.EqualFold(t.names[0], "channel") && len(t.rows) < below.width() || namesColumn(t.rows[0]) && namesColumn(t.rows[len(t.rows)-1])
 }
 
 // isSummary reports whether one row under names is better taken for a footer.
