@@ -31,6 +31,7 @@ func (s *stack) suspects() (starts []int) {
 			}
 			wordy = 0
 			setApart = false
+			length += numberedLength(s.data[min(at+length+1, len(s.data)):], s.dialect.Newline)
 		case isGapLine(line), s.delimiterOf(line) == "":
 			wordy = 0
 			setApart = true
@@ -45,6 +46,18 @@ func (s *stack) suspects() (starts []int) {
 		at += length + 1
 	}
 	return starts
+}
+
+// numberedLength is that of the lines with numbers that a text starts with.
+func numberedLength(text []byte, newline byte) int {
+	rest := text
+	for {
+		end := bytes.IndexByte(rest, newline)
+		if end < 0 || !HasNumber(rest[:end]) {
+			return len(text) - len(rest)
+		}
+		rest = rest[end+1:]
+	}
 }
 
 // HasNumber reports whether a field may start with a digit. Those in names, as in "PM2.5" or "Sales 2025", do not count.
