@@ -114,10 +114,10 @@ func (r *parquetRows) next() (arrow.Record, error) {
 
 // batchRows is how many rows like the last ones make a batch.
 func (r *parquetRows) batchRows() int {
-	const wideBytes = 16 << 20 // over which to spread the cost of pages that wait on disk
+	const perColumn, most = 64 << 10, 16 << 20 // over which to spread the cost of pages that wait on disk
 	target := r.options.batchBytes(len(r.Schema()))
-	if r.file.Wide() {
-		target = max(target, wideBytes)
+	if r.file.OnDisk() {
+		target = max(target, min(perColumn*len(r.Schema()), most))
 	}
 	return max(1, target/r.last.BytesPerRow())
 }

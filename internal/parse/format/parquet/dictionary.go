@@ -11,10 +11,13 @@ type dictionary struct {
 	count, longest int
 }
 
+// plainDictionary is what older writers call both a dictionary's encoding and that of its indexes.
+const plainDictionary format.Encoding = 2
+
 var truths = values{words: []int64{0, 1}}
 
 func (l *leaf) readDictionary(header *format.DictionaryPageHeader, stored []byte, size int) error {
-	isPlain := header.Encoding == format.Plain || header.Encoding == format.PlainDictionary
+	isPlain := header.Encoding == format.Plain || header.Encoding == plainDictionary
 	if !isPlain || header.NumValues < 0 || l.physical == format.Boolean {
 		return damaged("a dictionary cannot be decoded")
 	}

@@ -105,23 +105,3 @@ func (f *footer) countRows(leaves []*leaf) (rows int64, err error) {
 	}
 	return rows, nil
 }
-
-// facts are what the statistics say of a column.
-type facts struct {
-	blank bool
-	// fitsInt64 says that no unsigned value has its highest bit set.
-	fitsInt64 bool
-}
-
-func factsOf(groups []rowGroup, column int) facts {
-	all := facts{blank: true, fitsInt64: true}
-	for _, group := range groups {
-		meta := &group.Columns[column].Meta
-		if meta.Statistics.Nulls != meta.NumValues {
-			largest := meta.Statistics.Max
-			all.blank = false
-			all.fitsInt64 = all.fitsInt64 && len(largest) == 8 && largest[7] < 0x80
-		}
-	}
-	return all
-}

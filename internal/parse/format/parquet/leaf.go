@@ -13,15 +13,20 @@ import (
 // runValues is how many indexes are unpacked at a time.
 const runValues = 2048
 
-// leaf decodes one stored column, a little ahead of the rows that are taken.
-type leaf struct {
-	reader                       *Reader
+// descriptor is what the schema says of a column.
+type descriptor struct {
 	path                         string
 	element                      *format.SchemaElement
 	physical                     format.Type
 	width                        int // of a plain value; 0 if that varies
 	maxRepetition, maxDefinition byte
-	target                       target
+}
+
+// leaf decodes one stored column, a little ahead of the rows that are taken.
+type leaf struct {
+	descriptor
+	reader *Reader
+	target target
 
 	chunk      chunk
 	dictionary dictionary

@@ -105,7 +105,8 @@ func decimals(s *slots, t schema.Type, fromWords bool) [][]byte {
 	above := decimal128.GetScaleMultiplier(t.Precision)
 	below := above.Negate()
 	for i := range s.valid {
-		n, fits := decimal128.Num{}, true
+		var n decimal128.Num
+		fits := true
 		if fromWords {
 			n = decimal128.FromI64(s.words[i])
 		} else {

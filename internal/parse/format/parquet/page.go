@@ -101,6 +101,10 @@ func (l *leaf) startValues(encoded []byte, encoding format.Encoding, count int) 
 	if count < 0 || int64(count) > l.levelsLeft {
 		return damaged("it has more values than the footer counts")
 	}
+	// A few bytes can stand for billions of nulls, so each level counts as a bit.
+	if err := l.reader.spend(count / 8); err != nil {
+		return err
+	}
 	p := &l.page
 	p.left = count
 	p.at = p.content.size - len(encoded)
@@ -114,7 +118,7 @@ func (l *leaf) startValues(encoded []byte, encoding format.Encoding, count int) 
 		p.indexes = runs{width: 1, next: min(4, len(encoded))} // after their length
 	case isBool:
 		return malformed()
-	case encoding == format.RLEDictionary, encoding == format.PlainDictionary:
+	case encoding == format.RLEDictionary, encoding == plainDictionary:
 		if encoded[0] > 32 {
 			return malformed()
 		}

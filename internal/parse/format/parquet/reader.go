@@ -22,11 +22,12 @@ import (
 	"arrowfeed/internal/schema/rescue"
 )
 
-// What all the columns of a file may have in memory: as fetched, as pages and dictionaries, and as values.
 const (
+	// What all open files may have in memory: as fetched, and as pages and dictionaries.
 	fetchedBytes = 16 << 20
 	pageBytes    = 24 << 20
-	valueBytes   = 16 << 20
+	// valueBytes is what the columns of one file may have decoded.
+	valueBytes = 16 << 20
 )
 
 // SampleRows is how many rows show what a column's declared type leaves open.
@@ -86,8 +87,8 @@ func Open(file *io.SectionReader, o Options) (_ *Reader, err error) {
 		return nil, err
 	}
 	r := &Reader{options: o, file: file, nearby: spool.NewWindow(file, int(min(nearbyBytes, file.Size())))}
-	r.fetched.free = fetchedBytes
-	r.pages.free = pageBytes
+	r.fetched.allowance = &forFetched
+	r.pages.allowance = &forPages
 	defer func() {
 		if err != nil {
 			err = errors.Join(err, r.Close())
@@ -105,14 +106,17 @@ func Open(file *io.SectionReader, o Options) (_ *Reader, err error) {
 
 func (r *Reader) chooseTypes() error {
 	groups := r.groups
-	sampled, err := r.fill(SampleRows)
-	if err != nil {
+	if _, err := r.fill(SampleRows); err != nil {
 		return err
 	}
 	for i, l := range r.leaves {
-		known := factsOf(groups, i)
-		if int64(sampled) == r.left {
-			known.blank = l.values.len() == 0
+		known := facts{fitsInt64: fitsInt64(groups, i)}
+		if l.values.len() == 0 {
+			found, err := l.hasValue(groups, i)
+			if err != nil {
+				return l.blame(err)
+			}
+			known.blank = !found
 		}
 		l.target = targetFor(l, known)
 	}
@@ -125,8 +129,8 @@ func (r *Reader) Schema() schema.Schema { return fieldsOf(r.columns) }
 // Done reports whether every row is out, and every count has proved right.
 func (r *Reader) Done() bool { return r.left == 0 }
 
-// Wide reports whether pages wait on disk, so that each Read has a high fixed cost.
-func (r *Reader) Wide() bool { return r.pages.file != nil }
+// OnDisk reports whether pages wait on disk, so that each Read has a high fixed cost.
+func (r *Reader) OnDisk() bool { return r.pages.file != nil }
 
 // Read returns up to so many rows. It returns none only when the file is done.
 func (r *Reader) Read(most int) (batch Batch, err error) {

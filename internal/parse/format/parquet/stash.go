@@ -2,6 +2,7 @@ package parquet
 
 import (
 	"os"
+	"sync/atomic"
 
 	"arrowfeed/internal/base/tempfile"
 )
@@ -9,11 +10,23 @@ import (
 // padding is the spare capacity after any bytes that are decoded, since vectors are loaded whole.
 const padding = 64
 
+// allowance is memory that all open files share, so that many at once take little more than one.
+type allowance struct {
+	most int64
+	used atomic.Int64
+}
+
+var (
+	forFetched = allowance{most: fetchedBytes}
+	forPages   = allowance{most: pageBytes}
+)
+
 // stash keeps what each column is reading: in memory while there is room, and the rest in a temporary file.
 type stash struct {
-	free int
-	file *os.File
-	end  int64
+	allowance *allowance
+	used      int
+	file      *os.File
+	end       int64
 }
 
 // slot is one column's place in a stash.
@@ -36,17 +49,27 @@ func sized[T any](s []T, length int) []T {
 
 // buffer returns where to make a slot's next content: its own memory if there is room for that, or else spare.
 func (s *stash) buffer(in *slot, size int, spare *[]byte) []byte {
-	s.free += cap(in.memory)
+	s.use(-cap(in.memory))
 	in.size = size
-	in.parked = size > s.free
+	in.parked = !s.hasRoom(size)
 	if in.parked {
 		in.memory = nil
 		*spare = sized(*spare, size)
 		return *spare
 	}
 	in.memory = sized(in.memory, size)
-	s.free -= cap(in.memory)
+	s.use(cap(in.memory))
 	return in.memory
+}
+
+func (s *stash) use(bytes int) {
+	s.used += bytes
+	s.allowance.used.Add(int64(bytes))
+}
+
+func (s *stash) hasRoom(bytes int) bool {
+	const own = 256 << 10 // spares a small file the disk, whatever others hold
+	return s.used+bytes <= own || s.allowance.used.Load()+int64(bytes) <= s.allowance.most
 }
 
 // keep takes the content that was made in a slot's buffer.
@@ -84,6 +107,7 @@ func (s *stash) get(in *slot, from, to int, spare *[]byte) ([]byte, error) {
 }
 
 func (s *stash) close() error {
+	s.use(-s.used)
 	if s.file == nil {
 		return nil
 	}

@@ -178,7 +178,8 @@ func (p *planter) leaf(element *format.SchemaElement, at position) (*node, error
 	if most := r.options.Limits.MaxColumns; len(r.leaves) == most {
 		return nil, unsupported(fmt.Sprintf("more than %d columns", most), "raise `max_columns`")
 	}
-	l := &leaf{reader: r, path: at.path, element: element, physical: element.Type.V, width: width, maxRepetition: at.repetition, maxDefinition: at.defined}
+	l := &leaf{reader: r}
+	l.descriptor = descriptor{path: at.path, element: element, physical: element.Type.V, width: width, maxRepetition: at.repetition, maxDefinition: at.defined}
 	l.chunk.reader = r
 	l.values.reset()
 	r.leaves = append(r.leaves, l)
