@@ -11,13 +11,10 @@ import (
 	"arrowfeed/internal/schema"
 )
 
-// partColumn is the parser's name for each row's part.
-const partColumn = "_part"
-
 // Adds reports whether the rows of a key can get a column of this name from elsewhere than their file.
 func (f Feed) Adds(key, column string) bool {
 	isNamed := func(c added.Constant) bool { return strings.EqualFold(c.Name, column) }
-	return column == partColumn || slices.ContainsFunc(added.FromKey(key, f.Settings), isNamed)
+	return column == schema.Part || slices.ContainsFunc(added.FromKey(key, f.Settings), isNamed)
 }
 
 func (v *validator) addedColumns(path string, columns []settings.AddedColumn) {
@@ -26,7 +23,7 @@ func (v *validator) addedColumns(path string, columns []settings.AddedColumn) {
 		at := fmt.Sprintf("%s[%d]", path, i)
 		name := strings.ToLower(string(column.Name))
 		v.Require(strings.TrimSpace(name) != "", at+".name", "is required")
-		v.Require(name != schema.Rescued && name != partColumn, at+".name", "%q is a column that arrowfeed adds itself; choose another name", column.Name)
+		v.Require(name != schema.Rescued && name != schema.Part, at+".name", "%q is a column that arrowfeed adds itself; choose another name", column.Name)
 		v.Require(!slices.Contains(earlier, name), at+".name", "%q names an earlier column; rename or remove one", column.Name)
 		earlier = append(earlier, name)
 		v.Require((column.Value == nil) != (column.Key == ""), at, "needs either value or key, and not both")

@@ -10,6 +10,7 @@ import (
 	"arrowfeed/internal/parse/parts"
 	"arrowfeed/internal/parse/report"
 	"arrowfeed/internal/parse/settings"
+	"arrowfeed/internal/schema"
 )
 
 // part is a sheet, a member of an archive, or one of the tables stacked in a text.
@@ -55,7 +56,7 @@ func openParts(kind parts.Kind, all []part, o Options) (rows, error) {
 	}
 	at := &c.options.place
 	at.asked = at.asked || wanted != "" || o.Settings.Sheet != ""
-	feedNamesParts := slices.Contains(o.Feed.Columns.Names(), partColumn)
+	feedNamesParts := slices.Contains(o.Feed.Columns.Names(), schema.Part)
 	at.joined = at.joined || len(chosen) > 1 || wanted.IsPattern() || feedNamesParts
 	return join(c, chosen)
 }
@@ -128,6 +129,7 @@ func (c *container) lookOptions() Options {
 		o.tuning.Sample = enoughBytes
 	}
 	o.place.constants, o.place.joined = nil, false
+	o.place.glance = true
 	o.Settings.Columns, o.Settings.Readings, o.Settings.InferTypes, o.Settings.OnError = nil, nil, nil, ""
 	return o
 }
@@ -161,7 +163,7 @@ func (c *container) sumUp(p part, summary *parts.Summary) (err error) {
 }
 
 func (c *container) shared(names []string) []string {
-	names = slices.DeleteFunc(names, func(name string) bool { return name == partColumn })
+	names = slices.DeleteFunc(names, func(name string) bool { return name == schema.Part })
 	for i, name := range names {
 		names[i] = strings.ToLower(name)
 	}

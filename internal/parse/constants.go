@@ -13,15 +13,12 @@ import (
 	"arrowfeed/internal/schema"
 )
 
-// partColumn names each row's part, where parts are joined.
-const partColumn = "_part"
-
 // added lists the columns that the rows here get from the key, the settings and the part's name.
 func (p place) added() []added.Constant {
 	if !p.joined {
 		return p.constants
 	}
-	return append([]added.Constant{{Name: partColumn, Value: p.path}}, p.constants...)
+	return append([]added.Constant{{Name: schema.Part, Value: p.path}}, p.constants...)
 }
 
 func (p place) addedNames() (names []string) {
@@ -41,7 +38,7 @@ func finish(table rows, o Options) (rows, error) {
 		return table, nil
 	}
 	s := o.Settings
-	s.Columns = append(slices.Clip(s.Columns), settings.Column{Name: partColumn, Type: "string"})
+	s.Columns = append(slices.Clip(s.Columns), settings.Column{Name: schema.Part, Type: "string"})
 	columns, err := added.New(constants, table.Schema(), s)
 	if columns == nil || err != nil {
 		return table, err

@@ -38,8 +38,7 @@ func openWorkbook(zipped *zip.Reader, size int64, o Options) (rows, error) {
 }
 
 func openSheet(book *xlsx.Workbook, sheet xlsx.Sheet, o Options) (rows, error) {
-	glance := o.SampleOnly && o.tuning.Sample > 0 // as when parts are compared
-	reader, err := book.Records(sheet, glance)
+	reader, err := book.Records(sheet, o.place.glance)
 	if err != nil {
 		return nil, err
 	}
@@ -50,7 +49,7 @@ func openSheet(book *xlsx.Workbook, sheet xlsx.Sheet, o Options) (rows, error) {
 	}
 	// Which columns these are shows only once the first rows have been read.
 	if numeric := numericColumns(layout.Table, o); numeric != nil && !reader.KeepNumbers(numeric) {
-		if reader, err = book.Records(sheet, glance); err != nil {
+		if reader, err = book.Records(sheet, o.place.glance); err != nil {
 			return nil, err
 		}
 		reader.KeepNumbers(numeric)

@@ -16,6 +16,8 @@ type place struct {
 	layers               int
 	// joined says that rows of other parts may come beside its own.
 	joined bool
+	// glance says that it is opened only to be compared with other parts.
+	glance bool
 	// asked says that a setting has chosen it, or a part around it.
 	asked bool
 

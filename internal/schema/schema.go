@@ -14,6 +14,9 @@ import (
 // Rescued names the last column of every Arrow schema. A Schema does not list it.
 const Rescued = "_rescued"
 
+// Part names the column that says which part of its file a row is from, where parts are joined.
+const Part = "_part"
+
 // Keys of Arrow field metadata.
 const (
 	MetaSourceName = "source_name"

@@ -6,7 +6,7 @@ import (
 	"arrowfeed/internal/parse/report"
 )
 
-const exportCure = "export the data as CSV, JSON or .xlsx"
+const exportCure = "export the data as CSV, JSON, Parquet or .xlsx"
 
 var foreignFormats = []struct {
 	magic, what, cure string
@@ -14,7 +14,6 @@ var foreignFormats = []struct {
 }{
 	{"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1", "an old .xls workbook, or an encrypted workbook or other Office document", "save it as .xlsx with no password, or as CSV", report.OnePart},
 	{"PK\x05\x06", "an empty zip archive", exportCure, report.NotData},
-	{"PAR1\x15", "Parquet", exportCure, report.OnePart},
 	{"ARROW1\x00", "an Arrow file", exportCure, report.OnePart},
 	{"Obj\x01", "Avro", exportCure, report.OnePart},
 	{"ORC\x0a\x03", "ORC", exportCure, report.OnePart},
