@@ -1,6 +1,7 @@
 package parse
 
 import (
+	"regexp"
 	"slices"
 
 	"arrowfeed/internal/parse/format/csv"
@@ -16,9 +17,11 @@ type Description struct {
 	Archive     string `json:"archive,omitempty"`
 	Encoding    string `json:"encoding,omitempty"`
 	Delimiter   string `json:"delimiter"`
-	Quote       string `json:"quote"`
-	Escape      string `json:"escape"`
-	Comment     string `json:"comment"`
+	// Widths is set for aligned columns.
+	Widths  []int  `json:"widths,omitempty"`
+	Quote   string `json:"quote"`
+	Escape  string `json:"escape"`
+	Comment string `json:"comment"`
 	// Physical lines or sheet rows; 0 for none.
 	HeaderRow    int `json:"header_row"`
 	HeaderRows   int `json:"header_rows,omitempty"`
@@ -44,6 +47,9 @@ func (r *shaped) Describe() Description {
 	}
 	if layout := r.layout; r.name == "csv" {
 		d.Delimiter, d.Quote, d.Escape, d.Comment = layout.Delimiter.Text, csv.MarkText(layout.Quote), csv.MarkText(layout.Escape), layout.CommentMark
+		if layout.Aligned != nil {
+			d.Widths = layout.Aligned.Widths()
+		}
 	}
 	var decimals, groups, orders []string
 	for _, spelling := range r.shaper.Spellings() {
@@ -70,8 +76,9 @@ func (r *shaped) Pinned() settings.Parser {
 		}
 		return &mark
 	}
-	if d.Format == "csv" {
-		s.Delimiter, s.Delimiters = settings.DelimiterName(r.layout.Reading().Delimiter.Text), nil
+	// Detected positions are not pinned: `widths` would cut a value that is too wide in two.
+	if d.Format == "csv" && d.Widths == nil {
+		s.Delimiter, s.Delimiters = delimiterSetting(r.layout.Reading().Delimiter), nil
 		s.Quote, s.Escape = orNone(d.Quote), orNone(d.Escape)
 		// A mark that is set applies among the rows too, so a detected one cannot be pinned.
 		if d.Comment == "" {
@@ -96,6 +103,14 @@ func (r *shaped) Pinned() settings.Parser {
 	}
 	r.shaper.Pin(&s)
 	return s
+}
+
+// delimiterSetting escapes a delimiter of several characters, which the setting would read as a regular expression.
+func delimiterSetting(d settings.Delimiter) settings.Literal {
+	if d.Pattern == nil && len(d.Text) > 1 {
+		return settings.Literal(regexp.QuoteMeta(d.Text))
+	}
+	return settings.DelimiterName(d.Text)
 }
 
 func (r *shaped) Columns() []table.Described { return r.shaper.Describe() }

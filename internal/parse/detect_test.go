@@ -69,7 +69,7 @@ func detectionExamples() []example {
 		{name: "titles and no rows", file: "Statement\nAccount: 1\nDate;Text;Amount\n", columns: "Date string, Text string, Amount string"},
 		{name: "aligned names with spaces", file: "Time (s)  Temp (C)\n1.0       21.5\n2.0       22.5\n", columns: "Time (s) float64, Temp (C) float64", rows: list("1.0|21.5", "2.0|22.5")},
 		{name: "and one over a date and a time", file: "Timestamp         Air Temp  RH\n" + strings.Repeat("2025-01-01 01:00  21.5      55\n", 2),
-			columns: "Timestamp date32, col_1 time64[us], Air Temp float64, RH int64", rows: slices.Repeat(list("2025-01-01|01:00:00|21.5|55"), 2)},
+			columns: "Timestamp timestamp[us], Air Temp float64, RH int64", rows: slices.Repeat(list("2025-01-01T01:00:00|21.5|55"), 2)},
 		{name: "addresses are no header", file: "ann@example.org,Ann\nbob@example.org,Bob\n", rows: list("ann@example.org|Ann", "bob@example.org|Bob")},
 		{name: "a header that comes again as a value", file: "Oslo,open\nRome,shut\nOslo,shut\n", rows: list("Rome|shut", "Oslo|shut"), notice: "set `header` to false"},
 		{name: "a size is no unit", file: "sku,size\nA1,M\nA2,10\nA3,12\n", rows: list("A1|M", "A2|10", "A3|12")},

@@ -7,6 +7,8 @@ type TableLayout struct {
 	Delimiter string `json:"delimiter,omitempty"`
 	Quote     string `json:"quote,omitempty"`
 	Escape    string `json:"escape,omitempty"`
+	// Spans are where aligned columns stood in the file that proved the layout. A later file may have its own.
+	Spans []ColumnSpan `json:"spans,omitempty"`
 	// Comment starts the comments above the data.
 	Comment string `json:"comment,omitempty"`
 	// Preamble says that lines stand above the table.
@@ -23,4 +25,12 @@ type TableLayout struct {
 	UnitsRow int `json:"units_row,omitempty"`
 	// Kinds is how the columns look, by which a table with no header is found: word, number, moment, truth or empty.
 	Kinds []string `json:"kinds,omitempty"`
+}
+
+// ColumnSpan is the characters of a line that an aligned column takes, counted from 0.
+type ColumnSpan struct {
+	Start int `json:"start"`
+	End   int `json:"end"`
+	// Values says that each cell is one number or moment, with no blank in it.
+	Values bool `json:"values,omitempty"`
 }

@@ -73,7 +73,11 @@ func (v *View) writeSettings(p *render.Page) {
 	show("encoding", v.Encoding)
 	show("sheet", v.Sheet)
 	show("records_path", strings.Join(v.RecordsPath, " > "))
-	show("delimiter", mark(v.Delimiter))
+	if v.Widths == nil {
+		show("delimiter", mark(v.Delimiter))
+	} else {
+		show("widths", strings.ReplaceAll(fmt.Sprint(v.Widths), " ", ", "))
+	}
 	show("quote", v.Quote)
 	show("escape", v.Escape)
 	show("comment", v.Comment)

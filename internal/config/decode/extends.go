@@ -35,8 +35,13 @@ func (d *decoder) parsers(node ast.Node, path string) Parsers {
 
 // overlay lays keys over a parser: mappings merge key by key, and lists and single values replace.
 func (d *decoder) overlay(entries []entry, path string, parser *settings.Parser) {
-	// An inherited `delimiters` would override this choice.
+	// An inherited way to split lines would override this choice, or clash with it.
 	if slices.ContainsFunc(entries, hasKey("delimiter")) {
+		parser.Delimiters = nil
+		parser.Widths = nil
+	}
+	if slices.ContainsFunc(entries, hasKey("widths")) {
+		parser.Delimiter = ""
 		parser.Delimiters = nil
 	}
 	d.inParser = true

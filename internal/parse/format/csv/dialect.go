@@ -14,6 +14,8 @@ type Dialect struct {
 	Newline byte
 	// Comment starts lines that are not records.
 	Comment string
+	// Aligned, unless nil, cuts lines by position. The delimiter is then runs of blanks, and there is no quote.
+	Aligned *Alignment
 }
 
 // MarkText writes a quote or an escape, and is empty for none.

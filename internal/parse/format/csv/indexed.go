@@ -122,7 +122,7 @@ func (s *Source) takeOneByOne(b *block, multiline bool) (regular bool) {
 			for i := first; i < last; i++ {
 				record.Fields = append(record.Fields, Field{Start: int(index[i] + 1), End: min(int(index[i+1]), record.Stop)})
 			}
-			s.place(b, record)
+			s.takeRecord(b, record)
 		}
 		first = last
 	}

@@ -14,6 +14,8 @@ type Layout struct {
 	Start int
 	// Spare is how many fields, with no name and no values, end every line.
 	Spare int
+	// Directed says that a directive named the columns, and that a later one may name others.
+	Directed bool
 }
 
 // Options are the settings that a Source applies itself.
@@ -34,6 +36,10 @@ type Source struct {
 	indexed  bool
 	// suspects are the bytes that may start a blank line, a comment or a byte-order mark.
 	suspects [256]bool
+
+	// places, unless nil, has the column of each field under the last directive, or -1.
+	places []int
+	moved  []Field
 
 	sampled bool
 	line    int64 // of the next record
@@ -148,6 +154,12 @@ func (s *Source) take(b *block, limit int) (starved bool) {
 				continue
 			}
 		}
+		if s.Aligned != nil && !s.Careful {
+			s.takeAligned(b, limit)
+			if !b.takesMore(limit) {
+				break
+			}
+		}
 		if s.takeComment(b) {
 			continue
 		}
@@ -160,9 +172,20 @@ func (s *Source) take(b *block, limit int) (starved bool) {
 			step = 0
 			b.disputed = false
 		}
-		s.place(b, &s.splitter.Record)
+		s.takeRecord(b, &s.splitter.Record)
 	}
 	return false
+}
+
+func (s *Source) takeRecord(b *block, record *Record) {
+	if s.places != nil {
+		s.rearrange(record)
+	}
+	if s.Aligned != nil {
+		s.placeAligned(b, record)
+	} else {
+		s.place(b, record)
+	}
 }
 
 func (s *Source) isComment(line []byte) bool {
@@ -173,8 +196,11 @@ func (s *Source) takeComment(b *block) bool {
 	if !s.isComment(b.data[b.at:]) {
 		return false
 	}
-	_, next := s.LineEnd(b.data, b.at, s.stream.EOF())
+	stop, next := s.LineEnd(b.data, b.at, s.stream.EOF())
 	if next >= 0 {
+		if s.Directed {
+			s.followDirective(b.data[b.at:stop])
+		}
 		b.spread()
 		s.skipped.Comments.Add(s.line)
 		b.at = next

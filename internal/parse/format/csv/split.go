@@ -11,6 +11,7 @@ import (
 
 	"arrowfeed/internal/parse/cells"
 	"arrowfeed/internal/parse/settings"
+	"arrowfeed/internal/schema"
 )
 
 // Flaw is how a record departs from the grammar.
@@ -21,6 +22,7 @@ const (
 	Flawless   Flaw = iota
 	StrayQuote      // a quote that is plainly text
 	OpenQuote       // a quote that opens a field and does not close it
+	Straddle        // a word that lies across a cut of aligned columns
 )
 
 // Field is a cell's place.
@@ -37,6 +39,8 @@ type Record struct {
 	Fields []Field
 	Copies []byte
 	Flaw   Flaw
+	// Loose says that an aligned line has text outside its columns' spans.
+	Loose bool
 	// The record's text is from Start to Stop, and the next one starts at End.
 	Start, Stop, End int
 	Lines            int
@@ -49,6 +53,7 @@ type Splitter struct {
 	separator []byte // the delimiter, unless it is a pattern or runs of blanks
 	blankRuns bool
 	scratch   []byte
+	spans     []schema.ColumnSpan
 }
 
 // NewSplitter returns a splitter for a dialect.
@@ -152,6 +157,10 @@ func (s *Splitter) read(data []byte, at int, eof bool, p policy, width int) outc
 		return needsMore
 	}
 	if s.blankRuns {
+		if s.Aligned != nil {
+			s.cutLine(data)
+			return split
+		}
 		at = s.skipBlanks(data, at)
 	}
 	for more := true; more; {

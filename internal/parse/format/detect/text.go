@@ -45,17 +45,43 @@ func Delimited(stream *input.Stream, s settings.Parser, known *schema.TableLayou
 		return nil, err
 	}
 	d.Start = t.offsetOf(l.data)
-	d.cutSpare(l)
+	if d.Aligned != nil {
+		d.nameEverySpan()
+	} else {
+		d.cutSpare(l)
+	}
 	d.noteSkipped(l, preamble)
-	d.Proved = d.proveText(l)
+	d.Directed = t.isLog
+	if t.isLog {
+		d.Footer = nil // a log ends in a row or a comment
+	} else {
+		d.Proved = d.proveText(l)
+	}
 	return &d.Result, nil
 }
 
 func (d *textDetector) placeText() (*text, *layout, error) {
+	if len(d.settings.Widths) > 0 {
+		return d.placeByWidths()
+	}
+	if t, l := d.placeLog(); l != nil {
+		return t, l, nil
+	}
 	if t, l := d.recallText(); l != nil {
 		return t, l, nil
 	}
-	t := d.passFacts(d.chooseDialect())
+	t := d.preferAligned(d.passFacts(d.chooseDialect()))
+	l, err := d.findLayout(&t.head)
+	return t, l, err
+}
+
+func (d *textDetector) placeByWidths() (*text, *layout, error) {
+	t := d.splitAligned(csv.Widths(d.settings.Widths))
+	if d.known != nil && d.known.Width == t.width {
+		if l := d.recall(&t.head); l != nil {
+			return t, l, nil
+		}
+	}
 	l, err := d.findLayout(&t.head)
 	return t, l, err
 }
@@ -140,6 +166,14 @@ func firstLineEndsInCR(data []byte) bool {
 	lfFollows := data[end+1] == '\n' || data[end+2] == '\n'
 	inQuotes := bytes.Count(data[:end], []byte(`"`))%2 == 1
 	return !lfFollows && !inQuotes
+}
+
+// nameEverySpan gives a table that has rows one column for each span, however its header came out.
+func (d *textDetector) nameEverySpan() {
+	if width := len(d.Aligned.Spans); d.Names != nil {
+		d.Names = append(d.Names, make([]string, width)...)[:width]
+		d.Units = append(d.Units, make([]string, width)...)[:width]
+	}
 }
 
 // cutSpare leaves out the columns that a delimiter at the end of every line makes.

@@ -60,7 +60,7 @@ func (d *textDetector) chooseDialect() *text {
 		base.Delimiter.Text = d.announced
 		d.because("delimiter", "the sep= line names it")
 	default:
-		return d.amongAll(base)
+		return d.preferCompound(d.amongAll(base))
 	}
 	best, _ := d.bestQuoting(base, 0)
 	return best

@@ -18,13 +18,16 @@ type text struct {
 	splitter *csv.Splitter
 	// splits has an entry for each row.
 	splits []rowSplit
+	// isLog says that the header is a directive, whose cells are already its names.
+	isLog bool
 }
 
 // rowSplit is how a row came out of the text.
 type rowSplit struct {
 	start, end int
 	flaw       csv.Flaw
-	quoted     int // how many fields have quotes
+	quoted     int  // how many fields have quotes
+	loose      bool // it does not keep to aligned columns
 }
 
 var commentMarks = []string{"#", "//", "%", "!", "*", ";", "--"}
@@ -109,7 +112,7 @@ func (t *text) addRow(r *row) {
 	r.written = t.data[s.Start:s.Stop]
 	r.lines = s.Lines
 	r.width = len(s.Fields)
-	split := rowSplit{start: s.Start, end: s.End, flaw: s.Flaw}
+	split := rowSplit{start: s.Start, end: s.End, flaw: s.Flaw, loose: s.Loose || s.Flaw == csv.Straddle}
 	for _, field := range s.Fields {
 		if field.Quoted {
 			split.quoted++
@@ -151,6 +154,9 @@ func (t *text) cut(i int) []string {
 func (t *text) heading(l *layout, i int, trim bool) []string {
 	r := t.at(i)
 	names := slices.Clone(r.cells)
+	if t.isLog {
+		return names
+	}
 	if !trim {
 		t.resplit(i)
 		for c, field := range t.splitter.Fields {
@@ -162,7 +168,7 @@ func (t *text) heading(l *layout, i int, trim bool) []string {
 		return names[1:]
 	case r.comment:
 		names[0] = strings.TrimPrefix(names[0], t.commentMark+" ")
-	case t.delimiter() == settings.Whitespace && t.splits[i].quoted == 0:
+	case t.delimiter() == settings.Whitespace && t.splits[i].quoted == 0 && t.splitter.Aligned == nil:
 		return l.namesWithSpaces(r, names)
 	}
 	return names

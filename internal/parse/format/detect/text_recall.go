@@ -15,16 +15,28 @@ func (d *textDetector) recallText() (*text, *layout) {
 	}
 	dialect := d.baseDialect()
 	delimiter, err := settings.ParseDelimiter(settings.Literal(d.known.Delimiter))
+	if isCompound(d.known.Delimiter) {
+		delimiter, err = settings.Delimiter{Text: d.known.Delimiter}, nil
+	}
 	dialect.Delimiter = delimiter
 	if err != nil || d.hasOtherDelimiter(dialect) {
 		return nil, nil
 	}
-	t := d.recallQuoting(dialect)
-	l := d.recall(&t.head)
+	t, l := d.recallIn(dialect)
 	if l != nil && !d.delimiterIsSet() {
 		d.because("delimiter", asEarlierFiles)
 	}
 	return t, l
+}
+
+func (d *textDetector) recallIn(dialect csv.Dialect) (*text, *layout) {
+	if dialect.Delimiter.Text == settings.Whitespace && !d.delimiterIsGiven() {
+		if t, l := d.recallAligned(); l != nil {
+			return t, l
+		}
+	}
+	t := d.recallQuoting(dialect)
+	return t, d.recall(&t.head)
 }
 
 // hasOtherDelimiter reports whether a setting or the file names another, or has tabs where the feed had blanks.
@@ -79,8 +91,13 @@ func (d *textDetector) proveText(l *layout) *schema.TableLayout {
 		return nil
 	}
 	proved.Delimiter = d.Delimiter.Text
-	proved.Quote = csv.MarkText(d.Quote)
-	proved.Escape = csv.MarkText(d.Escape)
+	if d.Aligned == nil {
+		proved.Quote = csv.MarkText(d.Quote)
+		proved.Escape = csv.MarkText(d.Escape)
+	} else if proved.Spans == nil {
+		proved.Quote = `"` // for a later file that is split at blanks
+		proved.Spans = d.Aligned.Spans
+	}
 	if !l.recalled {
 		proved.Comment = d.CommentMark
 	}
