@@ -140,11 +140,18 @@ func (s *Splitter) isOutOfLine(data []byte, spans []schema.ColumnSpan) bool {
 	for c, span := range spans {
 		field := s.Fields[c]
 		startsEarly := field.Start < s.Start+span.Start
-		if (span.Values || startsEarly) && countWords(data[field.Start:field.End]) > 1 {
+		cell := data[field.Start:field.End]
+		if (startsEarly || span.Values && startsWithValue(cell)) && countWords(cell) > 1 {
 			return s.hasEmptyField()
 		}
 	}
 	return false
+}
+
+// startsWithValue tells a row from the header, whose names may have several words.
+func startsWithValue(cell []byte) bool {
+	first, _, _ := bytes.Cut(cell, []byte(" "))
+	return bytes.ContainsAny(first, "0123456789")
 }
 
 func (s *Splitter) hasEmptyField() bool {

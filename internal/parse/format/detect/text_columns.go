@@ -201,7 +201,10 @@ func (t *alignedTable) continues(c int) bool {
 		return this.filled < left.filled || !this.holdsValues() && t.hasMostlyWideGutters()
 	}
 	oneName := left.isNamed() && this.isNamed() && this.name.start-left.name.end == 1
-	return oneName && !t.header.named && !this.holdsValues() && isLaterWord(left.name.text, this.name.text)
+	if !oneName || t.header.named || this.holdsValues() {
+		return false
+	}
+	return isLaterWord(left.name.text, this.name.text) || t.hasMostlyWideGutters() && !t.hasEvenWords()
 }
 
 func (t *alignedTable) hasMostlyWideGutters() bool {
@@ -256,10 +259,18 @@ func (t *alignedTable) isConvincing() bool {
 		return false
 	}
 	if t.header == nil {
-		lone := slices.ContainsFunc(t.columns, func(c column) bool { return c.filled < 2 })
-		return len(t.body) >= severalRows && (!lone || len(t.body) > 2*severalRows) && !t.gluesEvenWords(lines)
+		return t.standsWithoutNames() && !t.gluesEvenWords()
 	}
-	return t.namesEveryColumn() && !t.gluesEvenWords(lines)
+	return t.namesEveryColumn() && !t.gluesEvenWords()
+}
+
+// standsWithoutNames asks for several lines, no column that rests on one cell of a few, and more than prose shows.
+func (t *alignedTable) standsWithoutNames() bool {
+	hasLoneCell := slices.ContainsFunc(t.columns, func(c column) bool { return c.filled < 2 })
+	if len(t.body) < severalRows || hasLoneCell && len(t.body) <= 2*severalRows {
+		return false
+	}
+	return t.hasMostlyWideGutters() || slices.ContainsFunc(t.columns, func(c column) bool { return c.holdsValues() })
 }
 
 // namesEveryColumn allows a first column of row names to have none.
@@ -297,10 +308,8 @@ func (c *column) holdsSeveral() bool {
 }
 
 // gluesEvenWords reports whether lines that all have as many words would lose a column that blanks alone would give them.
-func (t *alignedTable) gluesEvenWords(lines []*printedLine) bool {
-	words := len(lines[0].words)
-	uneven := slices.ContainsFunc(lines, func(line *printedLine) bool { return len(line.words) != words })
-	if uneven || words <= len(t.columns) {
+func (t *alignedTable) gluesEvenWords() bool {
+	if !t.hasEvenWords() || len(t.body[0].words) <= len(t.columns) {
 		return false
 	}
 	for c := range t.columns {
@@ -309,6 +318,11 @@ func (t *alignedTable) gluesEvenWords(lines []*printedLine) bool {
 		}
 	}
 	return false
+}
+
+func (t *alignedTable) hasEvenWords() bool {
+	words := len(t.body[0].words)
+	return !slices.ContainsFunc(withHeader(t.header, t.body), func(line *printedLine) bool { return len(line.words) != words })
 }
 
 func mixesValueAndWords(cell printedWord) bool {

@@ -1,7 +1,6 @@
 package detect
 
 import (
-	"bytes"
 	"slices"
 	"sort"
 	"strings"
@@ -37,6 +36,7 @@ type printedLine struct {
 // It stops at one that is too long to have been laid out for a reader.
 func (t *text) printedLines(from int64) (lines []*printedLine) {
 	const longestLine = 8 << 10
+	isEven := t.regularity(from) > 0.9
 	for i := range t.rows {
 		r := &t.rows[i]
 		if !r.counts(from) {
@@ -51,7 +51,7 @@ func (t *text) printedLines(from int64) (lines []*printedLine) {
 			words:        wordsOf(text),
 			isRule:       isRule([]string{text}) && !strings.Contains(text, " - "),
 			followsBlank: i > 0 && t.rows[i-1].blank,
-			unplaced:     bytes.ContainsAny(r.written, "\t\r\n") || strings.HasPrefix(text, `"`) || strings.Contains(text, ` "`),
+			unplaced:     strings.ContainsAny(text, "\t\r\n") || isEven && t.splits[i].quoted > 0,
 		})
 	}
 	return lines
