@@ -1,7 +1,6 @@
 package csv
 
 import (
-	"bytes"
 	"encoding/binary"
 	"math/bits"
 	"slices"
@@ -10,7 +9,12 @@ import (
 	"arrowfeed/internal/schema"
 )
 
-const eightSpaces, highBits = 0x2020202020202020, 0x8080808080808080
+// Each of these is one byte eight times over, for looking at a word of text at once.
+const (
+	eightSpaces = 0x2020202020202020
+	lowBits     = 0x0101010101010101
+	highBits    = 0x8080808080808080
+)
 
 // takeAligned adds the lines that start before limit, until one of them needs the Splitter.
 func (s *Source) takeAligned(b *block, limit int) {
@@ -66,11 +70,21 @@ func (a *Alignment) cut(data []byte, start, stop int, spans []schema.ColumnSpan,
 
 func holdsSingleValues(data []byte, spans []schema.ColumnSpan, pairs []uint32) bool {
 	for c := range spans {
-		if spans[c].Values && bytes.IndexByte(data[pairs[2*c]+1:pairs[2*c+1]], ' ') >= 0 {
+		if spans[c].Values && hasSpace(data, int(pairs[2*c]+1), int(pairs[2*c+1])) {
 			return false
 		}
 	}
 	return true
+}
+
+func hasSpace(data []byte, at, end int) bool {
+	for ; at < end; at += 8 {
+		others := binary.LittleEndian.Uint64(data[at:at+8]) ^ eightSpaces
+		if spaces := (others - lowBits) &^ others & highBits; spaces != 0 {
+			return at+bits.TrailingZeros64(spaces)>>3 < end
+		}
+	}
+	return false
 }
 
 // skipSpaces relies on a line end to stop it.

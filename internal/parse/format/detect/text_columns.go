@@ -258,19 +258,20 @@ func (t *alignedTable) isConvincing() bool {
 	if slices.ContainsFunc(t.columns, func(c column) bool { return !c.isStraight() || c.holdsSeveral() }) {
 		return false
 	}
+	mayBeProse := !t.hasMostlyWideGutters() && !slices.ContainsFunc(t.columns, func(c column) bool { return c.holdsValues() })
+	if mayBeProse {
+		return false
+	}
 	if t.header == nil {
 		return t.standsWithoutNames() && !t.gluesEvenWords()
 	}
 	return t.namesEveryColumn() && !t.gluesEvenWords()
 }
 
-// standsWithoutNames asks for several lines, no column that rests on one cell of a few, and more than prose shows.
+// standsWithoutNames asks for several lines, and no column that rests on one cell of a few.
 func (t *alignedTable) standsWithoutNames() bool {
 	hasLoneCell := slices.ContainsFunc(t.columns, func(c column) bool { return c.filled < 2 })
-	if len(t.body) < severalRows || hasLoneCell && len(t.body) <= 2*severalRows {
-		return false
-	}
-	return t.hasMostlyWideGutters() || slices.ContainsFunc(t.columns, func(c column) bool { return c.holdsValues() })
+	return len(t.body) >= severalRows && (!hasLoneCell || len(t.body) > 2*severalRows)
 }
 
 // namesEveryColumn allows a first column of row names to have none.
