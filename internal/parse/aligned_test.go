@@ -74,11 +74,14 @@ func TestAlignedLinesPastTheHead(t *testing.T) {
 		"2026-02-07  Sale         123456.00",
 		"2026-02-08 Tip 1.00 2.00",
 		"2026-02-09  Overshooting-everything-by-far 5.00",
-		"2026-02-10  Rent              1.00")
+		"2026-02-10  Rent              1.00",
+		"2026-02-11  Rent              1.00      2.00   and more",
+		"2026-02-12  Rent              1.00")
 	got := everyWay(t, file, optionsFor(t))
 	got.rows = got.rows[4*copies:]
 	example{rows: list("2026-02-06|Beans and a cup|14.2|∅", "2026-02-07|Sale|123456.0|∅", "2026-02-08|Tip|1.0|2.0",
-		`2026-02-09|Overshooting-everything-by-far 5.00|∅|∅|{"line":1205,"raw":…`, "2026-02-10|Rent|1.0|∅")}.verify(t, got)
+		`2026-02-09|Overshooting-everything-by-far 5.00|∅|∅|{"line":1205,"raw":…`, "2026-02-10|Rent|1.0|∅",
+		`2026-02-11|Rent|1.0|∅|{"line":1207,"raw":…`, "2026-02-12|Rent|1.0|∅")}.verify(t, got)
 }
 
 func TestAlignedFeeds(t *testing.T) {

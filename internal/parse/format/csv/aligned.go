@@ -106,6 +106,16 @@ func (s *Splitter) cutInGutters(data []byte, spans []schema.ColumnSpan) {
 		at = cut
 	}
 	s.addTrimmed(data, at, s.Stop)
+	last := s.Fields[len(s.Fields)-1]
+	if spills(spans, last.End-s.Start) && bytes.Contains(data[last.Start:last.End], []byte("  ")) {
+		s.Flaw = Straddle // a further column
+	}
+}
+
+// spills reports whether a line's text ends past a last column of values.
+func spills(spans []schema.ColumnSpan, end int) bool {
+	last := &spans[len(spans)-1]
+	return last.Values && end > last.End
 }
 
 // cutIn finds the widest run of blanks that reaches into a gutter, so that a long cell on either side keeps its words.

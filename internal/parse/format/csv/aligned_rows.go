@@ -65,7 +65,8 @@ func (a *Alignment) cut(data []byte, start, stop int, spans []schema.ColumnSpan,
 		pairs[2*c], pairs[2*c+1] = uint32(at-1), uint32(backOverSpaces(data, end))
 		at = skipSpaces(data, end)
 	}
-	return at >= stop && (!hasEmpty || holdsSingleValues(data, spans, pairs))
+	mayHoldMore := hasEmpty || spills(spans, stop-start)
+	return at >= stop && (!mayHoldMore || holdsSingleValues(data, spans, pairs))
 }
 
 func holdsSingleValues(data []byte, spans []schema.ColumnSpan, pairs []uint32) bool {
@@ -121,6 +122,10 @@ func isPlain(line []byte) bool {
 
 // placeAligned is place for a line whose last cells may be empty, and which is rescued if it straddles a cut.
 func (s *Source) placeAligned(b *block, record *Record) {
+	// The rest of such a line is no one cell's value, and must not turn a column of numbers into text.
+	if last := len(record.Fields) - 1; record.Flaw == Straddle && s.Aligned.Spans[last].Values {
+		record.Fields = record.Fields[:last]
+	}
 	for len(record.Fields) < b.width {
 		record.Fields = append(record.Fields, Field{})
 	}

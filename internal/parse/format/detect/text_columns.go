@@ -258,14 +258,22 @@ func (t *alignedTable) isConvincing() bool {
 	if slices.ContainsFunc(t.columns, func(c column) bool { return !c.isStraight() || c.holdsSeveral() }) {
 		return false
 	}
-	mayBeProse := !t.hasMostlyWideGutters() && !slices.ContainsFunc(t.columns, func(c column) bool { return c.holdsValues() })
-	if mayBeProse {
+	if t.mayBeProse() {
 		return false
 	}
 	if t.header == nil {
 		return t.standsWithoutNames() && !t.gluesEvenWords()
 	}
 	return t.namesEveryColumn() && !t.gluesEvenWords()
+}
+
+// mayBeProse reports whether a table with no values has narrow gutters, or is just the last lines of a paragraph.
+func (t *alignedTable) mayBeProse() bool {
+	if slices.ContainsFunc(t.columns, func(c column) bool { return c.holdsValues() }) {
+		return false
+	}
+	endsParagraph := t.header != nil && !t.header.startsBlock && len(t.body) < severalRows
+	return endsParagraph || !t.hasMostlyWideGutters()
 }
 
 // standsWithoutNames asks for several lines, and no column that rests on one cell of a few.

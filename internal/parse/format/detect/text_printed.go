@@ -26,8 +26,8 @@ type printedLine struct {
 	number int64
 	words  []printedWord
 	// named says that the words are a header's whole names.
-	named                bool
-	isRule, followsBlank bool
+	named               bool
+	isRule, startsBlock bool
 	// unplaced says that tabs or quotes, and not positions, part the line.
 	unplaced bool
 }
@@ -47,11 +47,11 @@ func (t *text) printedLines(from int64) (lines []*printedLine) {
 		}
 		text := string(r.written)
 		lines = append(lines, &printedLine{
-			number:       r.line,
-			words:        wordsOf(text),
-			isRule:       isRule([]string{text}) && !strings.Contains(text, " - "),
-			followsBlank: i > 0 && t.rows[i-1].blank,
-			unplaced:     strings.ContainsAny(text, "\t\r\n") || isEven && t.splits[i].quoted > 0,
+			number:      r.line,
+			words:       wordsOf(text),
+			isRule:      isRule([]string{text}) && !strings.Contains(text, " - "),
+			startsBlock: i == 0 || !t.rows[i-1].counts(from),
+			unplaced:    strings.ContainsAny(text, "\t\r\n") || isEven && t.splits[i].quoted > 0,
 		})
 	}
 	return lines
@@ -119,7 +119,7 @@ func phrase(words []printedWord) (joined printedWord) {
 
 // withNames returns the line with each name as one word, if it is those names.
 func (p *printedLine) withNames(names []string) *printedLine {
-	named := printedLine{number: p.number, named: true}
+	named := printedLine{number: p.number, named: true, startsBlock: true}
 	rest := p.words
 	for _, name := range names {
 		count := len(strings.Fields(name))
@@ -142,7 +142,7 @@ func bodyOf(lines []*printedLine) []*printedLine {
 	const mostLines = 400
 	var padded, all []*printedLine
 	for _, line := range lines[:min(len(lines), mostLines)] {
-		if line.followsBlank && len(all) > 0 && line.mayBeHeader() && all[len(all)-1].hasValues() {
+		if line.startsBlock && len(all) > 0 && line.mayBeHeader() && all[len(all)-1].hasValues() {
 			break
 		}
 		switch {
