@@ -58,6 +58,8 @@ func TestAlignedColumns(t *testing.T) {
 		{name: "no header", file: ledgerRows, rows: ledgerAnd()},
 		{name: "units", file: lines("Site       Air temp   Rain", "               degC     mm", "Old Mill       12.5    0.2", "Quay                   0.4", "Hill top       11.5"),
 			columns: "Site string, Air temp float64 (degC), Rain float64 (mm)", rows: list("Old Mill|12.5|0.2", "Quay|∅|0.4", "Hill top|11.5|∅")},
+		{name: "units over one row", file: lines(" Temp SpCond Battery", "    C  mS/cm   volts", "23.42  0.100     5.3"),
+			columns: "Temp float64 (C), SpCond float64 (mS/cm), Battery float64 (volts)", rows: list("23.42|0.1|5.3")},
 		{name: "ragged blanks", file: lines("id name  v", "1 alpha  3.5", "22 be    4.5", "333  c 5.5"), rows: list("1|alpha|3.5", "22|be|4.5", "333|c|5.5")},
 		{name: "a padded delimiter", file: lines("name    , qty", "big nut ,   4", "bolt    ,  16"), rows: list("big nut|4", "bolt|16")},
 		{name: "blanks, told", file: lines("a    b    c", "1    2    3", "4         6", "7    8    9"), set: list("delimiter=whitespace"), rows: list("1|2|3", "4|6|∅|{…", "7|8|9")},

@@ -64,7 +64,11 @@ func (t *text) explains(table *alignedTable, from int64) bool {
 // hasCellsAbove reports whether the line above one keeps to the columns too, and so may belong to the table.
 func (t *text) hasCellsAbove(line int64) bool {
 	i := t.rowAt(int(line)) - 1
-	return i >= 0 && !t.splits[i].loose && t.at(i).filled() > 1 && !t.at(i).isRule()
+	if i < 0 || t.at(i).isRule() {
+		return false
+	}
+	filled := t.at(i).filled()
+	return filled == t.width || filled > 1 && !t.splits[i].loose
 }
 
 // findAligned looks for columns under each line that may be their header, and then under none.

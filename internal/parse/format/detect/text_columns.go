@@ -93,7 +93,8 @@ func (t *alignedTable) columnAt(e extent) column {
 
 func (c *column) isNamed() bool { return c.name.text != "" }
 
-func (c *column) holdsValues() bool { return c.values*2 > c.filled }
+// holdsValues allows for a line of units over one row.
+func (c *column) holdsValues() bool { return c.values > 0 && c.values*2 >= c.filled }
 
 // followRule takes the columns from a rule that is drawn under each of them, if no line crosses its gaps.
 func (t *alignedTable) followRule(rule *printedLine) bool {
