@@ -252,8 +252,7 @@ func isNumbers(cell string) bool {
 
 // isConvincing tells columns from words that happen to leave a gap in every line.
 func (t *alignedTable) isConvincing() bool {
-	lines := withHeader(t.header, t.body)
-	if len(t.columns) < 2 || !slices.ContainsFunc(lines, (*printedLine).isPadded) {
+	if len(t.columns) < 2 || !t.isPadded() {
 		return false
 	}
 	if slices.ContainsFunc(t.columns, func(c column) bool { return !c.isStraight() || c.holdsSeveral() }) {
@@ -266,6 +265,11 @@ func (t *alignedTable) isConvincing() bool {
 		return t.standsWithoutNames() && !t.gluesEvenWords()
 	}
 	return t.namesEveryColumn() && !t.gluesEvenWords()
+}
+
+// isPadded asks for padding in the header or in half the rows, since a few have two blanks by chance.
+func (t *alignedTable) isPadded() bool {
+	return t.header != nil && t.header.isPadded() || countFunc(t.body, (*printedLine).isPadded)*2 >= len(t.body)
 }
 
 // mayBeProse reports whether a table with no values has narrow gutters, or is just the last lines of a paragraph.
