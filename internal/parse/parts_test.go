@@ -166,3 +166,9 @@ func FuzzArchive(f *testing.F) {
 		}
 	})
 }
+
+func TestDamageInAnyMemberFailsTheArchive(t *testing.T) {
+	file := zipOf(t, "a.csv", elm, "b.csv", ash+strings.Repeat("ash,2\n", 200))
+	checksum := strings.LastIndex(file, "PK\x07\x08") + 4
+	example{fails: `in "b.csv"`}.verify(t, everyWay(t, file[:checksum]+"xxxx"+file[checksum+4:], optionsFor(t)))
+}

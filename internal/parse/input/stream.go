@@ -102,7 +102,9 @@ func (s *Stream) fill(window []byte, length int) (_ []byte, err error) {
 // readError gives a bad file's error the line at which the window ends.
 func (s *Stream) readError(window []byte, err error) error {
 	if bad, ok := errors.AsType[*report.Error](err); ok {
-		return &report.Error{Line: s.lineAt(window), Cause: bad.Cause, Cure: bad.Cure}
+		placed := *bad
+		placed.Line = s.lineAt(window)
+		return &placed
 	}
 	return fmt.Errorf("reading the file: %w", err)
 }
