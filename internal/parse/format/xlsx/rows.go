@@ -59,7 +59,7 @@ func (r *Rows) Read(record *records.Record) error {
 		return nil
 	}
 	if bad, ok := errors.AsType[*report.Error](err); ok {
-		return &report.Error{Line: int64(r.line), Cause: bad.Cause, Cure: bad.Cure}
+		return &report.Error{Line: int64(r.line), Cause: bad.Cause, Cure: bad.Cure, Scope: bad.Scope}
 	}
 	return err
 }
