@@ -19,7 +19,7 @@ type Outline struct {
 
 func (r *shaped) Outline() Outline {
 	sample := r.blocks.Sample()
-	o := Outline{NoRows: r.whole && sample.Rows == 0, RecordsPath: r.recordsPath}
+	o := Outline{NoRows: r.whole && sample.Rows+len(sample.Totals) == 0, RecordsPath: r.recordsPath}
 	var names []string
 	source, isJSON := r.source.(*json.Source)
 	if isJSON {

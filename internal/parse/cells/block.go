@@ -29,6 +29,10 @@ type Block struct {
 	Rows    int
 	Issues  []Issue // in order of row
 	Last    bool
+	// Totals are the lines after the last block's rows that fit the table but may be totals, and the doubtful ones below them.
+	Totals []Line
+	// MayTotal says that the file may end in such lines.
+	MayTotal bool
 	Memory
 }
 

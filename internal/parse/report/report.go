@@ -124,6 +124,9 @@ type Line struct {
 	Text   string
 }
 
+// FooterCure is the setting that makes rows of a footer.
+const FooterCure = "set `footer` to false to read it as rows"
+
 // Skipped words the notice for lines that are not rows. It gives the text of
 // each, because the notice is the only trace that they leave.
 func Skipped(as string, lines []Line, cure string) Notice {

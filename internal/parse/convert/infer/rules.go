@@ -58,6 +58,13 @@ func NewRules(s settings.Parser) (*Rules, error) {
 	}, nil
 }
 
+// Inferring returns the rules as they would be with `infer_types` on.
+func (r *Rules) Inferring() *Rules {
+	inferring := *r
+	inferring.infersTypes = true
+	return &inferring
+}
+
 // Declaration is what the settings say about a column.
 type Declaration struct {
 	Rename, Format, Unit string

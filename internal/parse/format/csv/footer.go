@@ -37,7 +37,8 @@ func (s *Source) skipFooter(b *block) {
 	for ; b.at < len(b.data); s.line++ {
 		stop, next := s.LineEnd(b.data, b.at, true)
 		if line := b.data[b.at:stop]; !s.isBlank(line) {
-			s.skipped.Footer = append(s.skipped.Footer, report.Line{Number: s.line, Text: string(line)})
+			s.splitter.SplitLine(b.data, b.at, 0)
+			s.skipped.AddFooter(&s.Table, report.Line{Number: s.line, Text: string(line)}, s.splitter.Strings(b.data, nil))
 		}
 		b.at = next
 	}

@@ -13,6 +13,7 @@ package detect
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"arrowfeed/internal/parse/format/csv"
 	"arrowfeed/internal/parse/format/records"
@@ -126,6 +127,7 @@ func (d *detector) describeTable(l *layout) error {
 	d.Line = l.lineOf(l.data)
 	// In a grid every line is as wide as the rows, so without a header little sets a footer apart.
 	if width > 1 && settings.On(d.settings.Footer) && (!l.grid || l.hasHeader()) {
+		d.MayTotal = d.settings.Readings == nil && slices.Contains(body.kinds, word) && slices.Contains(body.kinds, number)
 		d.Footer = func(cells []string) records.LineKind { return body.judgeLastLine(width, cells) }
 	}
 	return nil

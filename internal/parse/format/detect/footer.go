@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"arrowfeed/internal/parse/format/records"
+	"arrowfeed/internal/parse/totals"
 )
 
 // lastLine is one of a file's last lines, beside the table that it may belong to.
@@ -26,6 +27,8 @@ func (p *profile) judgeLastLine(width int, cells []string) records.LineKind {
 	line := lastLine{body: p, tableWidth: width, first: first, label: cells[first]}
 	line.setCells(cells)
 	switch {
+	case line.mayBeRowOrTotal():
+		return records.Total
 	case line.isClosingRule(), line.isTotal():
 		return records.Closing
 	case line.isRow():
@@ -49,14 +52,23 @@ func (l *lastLine) isClosingRule() bool {
 }
 
 func (l *lastLine) isTotal() bool {
-	whole, starts := totalWord(l.label)
-	// A firm may be called Total, but then its row has other words or a date.
-	onlySums := !slices.Contains(l.kinds[l.first+1:], word) && !slices.Contains(l.kinds, moment)
-	if whole && l.body.typed > 0 && onlySums {
+	label := totals.LabelOf(l.label)
+	if label.Whole && l.body.typed > 0 && l.hasOnlySums() {
 		return true
 	}
 	hasGaps := l.filled() < l.body.used
-	return starts && (l.isMisplaced() && hasGaps || l.isShort() && l.startsWithWord())
+	return label.Starts && (l.isMisplaced() && hasGaps || l.isShort() && l.startsWithWord())
+}
+
+// hasOnlySums is false for a firm called Total, whose row has other words or a date.
+func (l *lastLine) hasOnlySums() bool {
+	return !slices.Contains(l.kinds[l.first+1:], word) && !slices.Contains(l.kinds, moment) && !slices.Contains(l.kinds, truth)
+}
+
+// mayBeRowOrTotal reports whether a line has a total's label, and fits the table in every cell.
+func (l *lastLine) mayBeRowOrTotal() bool {
+	fits, misfits := l.body.fit(&l.row)
+	return fits > 0 && misfits == 0 && l.hasOnlySums() && totals.LabelOf(l.label).Starts
 }
 
 func (l *lastLine) isRow() bool {
@@ -96,8 +108,7 @@ func isTotal(cells []string) bool {
 	if first < 0 {
 		return false
 	}
-	whole, _ := totalWord(cells[first])
-	return whole
+	return totals.LabelOf(cells[first]).Whole
 }
 
 func firstFilled(cells []string) int {

@@ -3,6 +3,7 @@ package detect
 import (
 	"slices"
 	"strings"
+	"unicode"
 )
 
 // isData reports whether a row is plainly data.
@@ -103,7 +104,22 @@ func (l *layout) isUnits(i int) bool {
 		onlyDashes := slices.Contains(r.cells, "-")
 		return onlyDashes && l.typed > 1 && l.alwaysLeads()
 	}
-	return ofValues > 0 && units >= others
+	return ofValues > 0 && units >= others && !l.hasNoReadings(r)
+}
+
+// hasNoReadings reports whether a row is such as "North,NM,NM": a label of its own, and one code in capitals for every value.
+func (l *layout) hasNoReadings(r *row) bool {
+	hasLabel := false
+	for c, cell := range r.cells {
+		switch {
+		case cell == "":
+		case !l.isTyped(c):
+			hasLabel = hasLabel || !isUnit(cell)
+		case len(cell) < 2 || strings.ContainsFunc(cell, func(r rune) bool { return !unicode.IsUpper(r) }):
+			return false
+		}
+	}
+	return hasLabel && !l.hasVariedWords(r) && !strings.HasPrefix(strings.ToLower(r.cells[0]), "unit")
 }
 
 // isHeading reports whether a row below the header is one more of its rows: all words where the body has values.

@@ -6,6 +6,7 @@ import (
 
 	"arrowfeed/internal/parse/format/csv"
 	"arrowfeed/internal/parse/settings"
+	"arrowfeed/internal/parse/totals"
 )
 
 // rowsJudged is how many rows are read below a line of names.
@@ -126,7 +127,7 @@ func (t *headed) describesColumnsOf(below *headed) bool {
 
 // isSummary reports whether one row under names is better taken for a footer.
 func (t *headed) isSummary() bool {
-	namesTotal := func(name string) bool { _, starts := totalWord(name); return starts }
+	namesTotal := func(name string) bool { return totals.LabelOf(name).Starts }
 	return t.isPairs() || t.typed == 0 || t.typed == t.width() && t.kinds[0] == number || slices.ContainsFunc(t.names, namesTotal)
 }
 

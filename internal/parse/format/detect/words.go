@@ -22,10 +22,6 @@ var (
 	faultWords = sync.OnceValue(func() map[string]bool {
 		return wordSet("err error fail failed off offline ovf ovl invalid bad nodata nd")
 	})
-	totalWords = sync.OnceValue(func() map[string]bool {
-		return wordSet(`total totals subtotal sum summe gesamt gesamtsumme insgesamt totaal totale totales totalt totaux somme
-			suma soma summa celkem razem итого всего 合計 合计 总计 합계 average mean`)
-	})
 )
 
 func wordSet(words string) map[string]bool {
@@ -68,20 +64,6 @@ func isUnitSign(r rune) bool {
 
 func bracketed(cell string) bool {
 	return len(cell) >= 2 && (cell[0] == '(' && cell[len(cell)-1] == ')' || cell[0] == '[' && cell[len(cell)-1] == ']')
-}
-
-// totalWord reports whether a cell is a word for a total, or only starts with one.
-func totalWord(cell string) (whole, starts bool) {
-	const longest = 48
-	if cell == "" || len(cell) > longest || isDigit(rune(cell[0])) {
-		return false, false
-	}
-	words := strings.FieldsFunc(strings.ToLower(cell), func(r rune) bool { return !unicode.IsLetter(r) && !isDigit(r) })
-	if len(words) > 1 && (words[0] == "grand" || words[0] == "sub" || words[0] == "overall") {
-		words = words[1:]
-	}
-	starts = len(words) > 0 && totalWords()[words[0]]
-	return starts && len(words) == 1, starts
 }
 
 // isRule reports whether a row is only a drawn line.

@@ -9,11 +9,12 @@ const (
 // LineKind is what one of a file's last lines looks like.
 type LineKind uint8
 
-// A footer starts at a gap or a Closing line, and no Data comes after that.
+// A footer starts at a gap, or a Closing or Total line, and no Data comes after that.
 const (
 	Data     LineKind = iota
 	Gap               // it has no values
 	Closing           // a total or a note
+	Total             // a row or a total, as its numbers will tell
 	Doubtful          // a damaged row, unless a footer has begun
 )
 
@@ -23,7 +24,7 @@ type FooterSearch struct{ hasText bool }
 // Reaches reports whether the footer takes in a line, and so all those below it.
 func (f *FooterSearch) Reaches(kind LineKind, blank bool) bool {
 	f.hasText = f.hasText || !blank
-	return kind == Closing || kind == Gap && f.hasText
+	return kind == Closing || kind == Total || kind == Gap && f.hasText
 }
 
 // footerLength counts the records of the footer, among the last of a file.

@@ -43,6 +43,7 @@ func (s *Source) Read(out *cells.Block) (err error) {
 	}
 	s.table.Label(out)
 	b.export(out)
+	out.Totals, out.MayTotal = s.skipped.Totals, s.table.MayTotal
 	return nil
 }
 
@@ -86,7 +87,7 @@ func (s *Source) lookAhead() error {
 func (s *Source) skipFooter() {
 	for _, record := range s.stream.held {
 		if record.Len() > 0 {
-			s.skipped.Footer = append(s.skipped.Footer, report.Line{Number: record.Line, Text: string(record.Written())})
+			s.skipped.AddFooter(&s.table, report.Line{Number: record.Line, Text: string(record.Written())}, record.Strings())
 		}
 	}
 }

@@ -20,6 +20,8 @@ type Table struct {
 	Header []byte
 	// Footer, unless nil, judges the last lines of the file.
 	Footer func(fields []string) LineKind
+	// MayTotal says that the table has a column for a total's label, and one for its number.
+	MayTotal bool
 	// Margin is how many cells of a Record lie to the left of the table.
 	Margin int
 }
@@ -78,6 +80,24 @@ func TooLong(line int64, limit int) error {
 type Skipped struct {
 	Headers, Comments report.Lines
 	Footer            []report.Line
+	// Totals are for the table's shape to judge.
+	Totals []cells.Line
+	// afterTotal says that the last line of the footer was one of those.
+	afterTotal bool
+}
+
+// AddFooter takes the lines of a footer from the top down. One that may be a row is left undecided.
+func (s *Skipped) AddFooter(t *Table, line report.Line, fields []string) {
+	kind := t.Footer(fields)
+	own := fields[min(t.Margin, len(fields)):]
+	width := min(len(own), len(t.Names))
+	mayBeRow := kind == Total || kind == Doubtful && s.afterTotal
+	s.afterTotal = t.MayTotal && mayBeRow && !HasValue(own[width:])
+	if s.afterTotal {
+		s.Totals = append(s.Totals, cells.Line{Number: line.Number, Text: line.Text, Fields: own[:width]})
+	} else {
+		s.Footer = append(s.Footer, line)
+	}
 }
 
 // Notices names those lines.
@@ -85,7 +105,7 @@ func (s *Skipped) Notices() []report.Notice {
 	notices := Note(nil, s.Headers, "the header comes again, and was skipped, on %s")
 	notices = Note(notices, s.Comments, "comments were skipped on %s; set `comment` to none to read them as rows")
 	if s.Footer != nil {
-		notices = append(notices, report.Skipped("footer", s.Footer, "set `footer` to false to read it as rows"))
+		notices = append(notices, report.Skipped("footer", s.Footer, report.FooterCure))
 	}
 	return notices
 }

@@ -2,6 +2,7 @@
 package table
 
 import (
+	"cmp"
 	"io"
 
 	"github.com/apache/arrow/go/v17/arrow"
@@ -85,6 +86,9 @@ type Table struct {
 	*Batch
 	blocks *cells.Blocks
 	tally  tally.Tally
+	sums   runningSums
+	// totals are the lines that were skipped as such.
+	totals []report.Line
 }
 
 // New infers a table from its sample.
@@ -104,9 +108,39 @@ func (t *Table) Step() error {
 	if err != nil {
 		return err
 	}
+	if block.Totals == nil {
+		err = t.add(block)
+	} else {
+		err = t.addWithTotals(block)
+	}
+	if err != nil || !block.Last {
+		return err
+	}
+	return cmp.Or(t.tally.Verdict(), io.EOF)
+}
+
+// addWithTotals judges a short file's totals first, so that its subtotals can be marked, and a long one's once all is added up.
+func (t *Table) addWithTotals(block *cells.Block) error {
+	var kept *cells.Block
+	if t.rules.Whole {
+		kept = t.reckon(block)
+	}
+	if err := t.add(block); err != nil {
+		return err
+	}
+	if kept == nil {
+		kept = t.reckon(block)
+	}
+	return t.add(kept)
+}
+
+func (t *Table) add(block *cells.Block) error {
 	base := t.Columns.Len()
 	if err := t.Columns.AppendRows(block); err != nil {
 		return err
+	}
+	if block.MayTotal && !t.rules.Whole {
+		t.sums.add(t.Columns, len(block.Columns), base)
 	}
 	for row := range tally.Rows(block, t.Columns.Misfits) {
 		if err := t.tally.Add(row); err != nil {
@@ -118,14 +152,14 @@ func (t *Table) Step() error {
 		t.Origins = append(t.Origins, t.OriginOf(block, row))
 	}
 	t.tally.Records += int64(block.Rows)
-	if !block.Last {
-		return nil
-	}
-	if err := t.tally.Verdict(); err != nil {
-		return err
-	}
-	return io.EOF
+	return nil
 }
 
 // Notices lists what was assumed, tolerated or rescued so far.
-func (t *Table) Notices() []report.Notice { return append(t.Columns.Notices(), t.tally.Notices()...) }
+func (t *Table) Notices() []report.Notice {
+	notices := append(t.Columns.Notices(), t.tally.Notices()...)
+	if t.totals != nil {
+		notices = append(notices, report.Skipped("footer", t.totals, report.FooterCure))
+	}
+	return notices
+}
