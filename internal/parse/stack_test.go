@@ -117,3 +117,12 @@ func FuzzStack(f *testing.F) {
 		everyWay(t, file, optionsFor(t, "part=Staff"))
 	})
 }
+
+func TestStackedTablesAreAlignedEachItsOwnWay(t *testing.T) {
+	const file = "Station     Temp  Rain\nLeeds       12.5   0.2\nNew York    14.1\nYork        11.0   1.4\nBath               0.8\n\n" +
+		"Sensor  Serial   Battery  Signal\nA1      88213    3.6      -70\nB2      88214    3.5      -81\n"
+	check(t, []example{
+		{name: "the first", file: file, rows: list("Leeds|12.5|0.2", "New York|14.1|∅", "York|11.0|1.4", "Bath|∅|0.8"), notice: "were not read"},
+		{name: "the second", file: file, set: list("part=2"), rows: list("A1|88213|3.6|-70", "B2|88214|3.5|-81")},
+	})
+}

@@ -32,6 +32,18 @@ func (s *stack) readTable(at int) *headed {
 	if delimiter := s.delimiterOf(s.data[at:stop]); delimiter != dialect.Delimiter.Text {
 		dialect.Delimiter = settings.Delimiter{Text: delimiter}
 	}
+	if dialect.Aligned == nil {
+		return s.readTableIn(dialect, at)
+	}
+	// Each table has positions of its own, so one that the text's do not suit is split at its blanks.
+	if t := s.readTableIn(dialect, at); t != nil && t.typed > 0 {
+		return t
+	}
+	dialect.Aligned = nil
+	return s.readTableIn(dialect, at)
+}
+
+func (s *stack) readTableIn(dialect csv.Dialect, at int) *headed {
 	splitter := csv.NewSplitter(dialect)
 	header := s.rowAt(splitter, at)
 	t := &headed{splitter: splitter, start: at, header: header, names: withoutEmptyEnd(header.cells)}
