@@ -148,3 +148,8 @@ func TestDelimitersOfSeveralCharacters(t *testing.T) {
 	}...))
 	checkFeeds(t, []feedExample{{example{name: "remembered", rows: list("1|2", "3|4", "5|∅")}, list("a||b\n1||2\n3||4\n", "a||b\n5||\n")}})
 }
+
+func TestWideCharactersAreNotCutByPosition(t *testing.T) {
+	const file = "ID  NAME      CITY    AMT\n1   山田太郎  Tokyo   10\n2   Bob       Rome    20\n3   Di        Oslo    40\n4   Ed        Bern\n"
+	check(t, []example{{name: "padded for a screen", file: file, rows: list("1|山田太郎|Tokyo|10", "2|Bob|Rome|20", "3|Di|Oslo|40", "4|Ed|Bern|∅…")}})
+}

@@ -126,3 +126,13 @@ func TestStackedTablesAreAlignedEachItsOwnWay(t *testing.T) {
 		{name: "the second", file: file, set: list("part=2"), rows: list("A1|88213|3.6|-70", "B2|88214|3.5|-81")},
 	})
 }
+
+func TestWhatFollowsAGap(t *testing.T) {
+	const scores = "name,team,score\nAnn,Red,1.5\nBob,Red,2.5\n\n"
+	check(t, []example{
+		{name: "a row with a word for its value", file: scores + "Di,Blue,late\nEd,Blue,4.5\nFay,Blue,5.5\n", rows: list("Ann…", "Bob…", "Di|Blue|∅…", "Ed…", "Fay…")},
+		{name: "a row with no value", file: scores + "Di,Blue,absent\nEd,Pink,4.5\nFay,Pink,5.5\n", rows: list("Ann…", "Bob…", "Di|Blue|∅…", "Ed…", "Fay…")},
+		{name: "a table of the same years", file: "Revenue\nRegion,2022,2023\nN,1.5,2.5\nS,3.5,4.5\n\nCosts\nDept,2022,2023\nIT,5.5,6.5\nHR,7.5,8.5\n",
+			set: list("part=Costs"), rows: list("IT|5.5|6.5", "HR|7.5|8.5")},
+	})
+}

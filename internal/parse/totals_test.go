@@ -14,7 +14,7 @@ func TestTotals(t *testing.T) {
 	examples := []example{
 		{name: "it adds up", file: shops + "Total,10\n", rows: rows(), notice: `footer (set ` + "`footer`" + ` to false to read it as rows): line 4 "Total,10"`},
 		{name: "it averages", file: shops + "Leith,6\n\nAverage,5.33\nSource: the yard\n", columns: "shop string, units int64", rows: rows("Leith|6")},
-		{name: "a firm", file: shops + "Total,450\n", rows: rows(marked("Total|450")), notice: "no column adds up to it"},
+		{name: "a firm", file: shops + "Total,450\n", rows: rows(marked("Total|450")), notice: "no whole column adds up to it"},
 		{name: "a rating, and then a total", file: shops + "Average,9\nTotal,19\n", rows: rows(marked("Average|9"))},
 		{name: "a sum with no label", file: shops + "Hull,10\n", rows: rows("Hull|10"), notice: "none"},
 		{name: "a longer label", file: shops + "Total units,10\n", rows: rows()},

@@ -28,7 +28,7 @@ var foreignFormats = []struct {
 	{"\x04\x22\x4d\x18", "compressed with lz4", "use gzip or zstd", report.OnePart},
 	{"7z\xbc\xaf", "a 7z archive", "use zip or tar", report.OnePart},
 	{"Rar!\x1a", "a RAR archive", "use zip or tar", report.OnePart},
-	{"<?xml ", "XML", exportCure, report.NotData},
+	{"<?xml ", "XML", exportCure, report.OnePart},
 	{"<!doctype html", "an HTML page", exportCure, report.NotData},
 	{"<html", "an HTML page", exportCure, report.NotData},
 }

@@ -176,7 +176,7 @@ func hasMixedKinds(column *array.String) bool {
 	var dates, numbers, words int
 	for row := range column.Len() {
 		switch text := []byte(column.Value(row)); {
-		case len(text) == 0:
+		case len(text) == 0, value.IsMarker(text):
 		case value.TimeFormats(text, "") != nil:
 			dates = 1
 		case value.NumberSpellings(text, []string{".", ","}, value.GroupMarks) != nil:

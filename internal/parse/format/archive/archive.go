@@ -7,9 +7,9 @@ import (
 	"fmt"
 	"io"
 	"path"
-	"slices"
 	"strings"
 
+	"arrowfeed/internal/base/scratch"
 	"arrowfeed/internal/parse/report"
 )
 
@@ -26,8 +26,7 @@ type Member struct {
 // isClutter finds what archivers, desktops and jobs leave beside the files that were meant.
 func isClutter(name string) bool {
 	base := path.Base(name)
-	return strings.HasPrefix(base, ".") || strings.HasPrefix(base, "~$") || base == "Thumbs.db" ||
-		slices.ContainsFunc(strings.Split(name, "/"), func(folder string) bool { return folder == "__MACOSX" || folder == "_temporary" })
+	return strings.HasPrefix(base, ".") || base == "Thumbs.db" || strings.Contains("/"+name, "/__MACOSX/") || scratch.IsTemporary(name)
 }
 
 func cleanName(name string) string {

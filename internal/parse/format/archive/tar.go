@@ -3,6 +3,7 @@ package archive
 import (
 	"archive/tar"
 	"bytes"
+	"cmp"
 	"errors"
 	"io"
 
@@ -25,7 +26,12 @@ func TarMembers(file *io.SectionReader) (members []Member, err error) {
 	for count := 0; count <= MostMembers; count++ {
 		header, err := entries.Next()
 		if err == io.EOF {
-			return members, checkTarEnd(end, file.Size())
+			more, err := skipPadding(content)
+			if err != nil || !more {
+				return members, cmp.Or(err, checkTarEnd(end, file.Size()))
+			}
+			entries = tar.NewReader(content) // archives that were joined end to end
+			continue
 		}
 		if err != nil && !errors.Is(err, tar.ErrInsecurePath) {
 			return nil, damaged(err)
@@ -49,6 +55,24 @@ func TarMembers(file *io.SectionReader) (members []Member, err error) {
 		}
 	}
 	return nil, tooMany()
+}
+
+// skipPadding passes over blocks of zeros, and reports whether anything follows them.
+func skipPadding(content *io.SectionReader) (more bool, err error) {
+	var block [tarBlock]byte
+	for {
+		n, err := io.ReadFull(content, block[:])
+		if len(bytes.Trim(block[:n], "\x00")) > 0 {
+			_, err = content.Seek(int64(-n), io.SeekCurrent)
+			return true, err
+		}
+		if err == io.EOF || errors.Is(err, io.ErrUnexpectedEOF) && n > 0 {
+			return false, nil
+		}
+		if err != nil {
+			return false, err
+		}
+	}
 }
 
 func isSparse(header *tar.Header) bool {

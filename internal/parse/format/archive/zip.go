@@ -2,6 +2,7 @@ package archive
 
 import (
 	"bytes"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
@@ -28,8 +29,27 @@ func OpenZip(file *io.SectionReader) (*zip.Reader, error) {
 	if len(archive.File) > MostMembers {
 		return nil, tooMany()
 	}
+	if err := checkStart(archive, source{file}); err != nil {
+		return nil, damaged(err)
+	}
 	archive.RegisterDecompressor(zstd.ZipMethodWinZip, zstd.ZipDecompressor())
 	return archive, nil
+}
+
+// checkStart wants the file's first member in its directory. Of archives that were joined end to end, that lists only the last.
+func checkStart(archive *zip.Reader, file io.ReaderAt) error {
+	var header [30]byte
+	if _, err := file.ReadAt(header[:], 0); err != nil {
+		return err
+	}
+	name, extra := binary.LittleEndian.Uint16(header[26:]), binary.LittleEndian.Uint16(header[28:])
+	first := int64(len(header)) + int64(name) + int64(extra)
+	for _, member := range archive.File {
+		if offset, err := member.DataOffset(); err != nil || offset == first {
+			return err
+		}
+	}
+	return errors.New("its directory leaves out its first member, as when two archives are joined")
 }
 
 // ZipMembers spends the sizes that the members declare, which the library then holds them to.

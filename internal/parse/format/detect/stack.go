@@ -90,6 +90,10 @@ func (s *stack) isNew(table, above *headed) bool {
 	case above == nil:
 		mayBeAmongFacts := table.typed == 0 || table.isPairs()
 		return len(table.rows) > 1 && (!mayBeAmongFacts || s.isSetApart(table))
+	case table.header.hasValues() && slices.Equal(table.names[1:], above.names[1:]):
+		return s.isSetApart(table) // the same years, under another first name
+	case table.isBadRowOf(above):
+		return false
 	case table.header.hasValues() && above.linesUp(table.header) && above.holds(table.header):
 		return false
 	case len(table.rows) == 1 && (!s.isSetApart(table) || table.isSummary()):

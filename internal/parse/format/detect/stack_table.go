@@ -165,3 +165,22 @@ func (t *headed) breaksInto(above *headed) bool {
 	sharesName := slices.ContainsFunc(t.names, func(name string) bool { return slices.Contains(above.names, name) })
 	return sharesName || above.typed >= severalRows || !slices.ContainsFunc(t.rows, above.holds)
 }
+
+// noValueWords stand in a row for a value that there is not.
+var noValueWords = strings.Fields("absent pending unknown missing none tbd tba tbc cancelled canceled closed void withdrawn dnf dns")
+
+// isBadRowOf reports whether the names, over rows that the table above would hold, are one more of those:
+// a name comes again as a value of its column, or says that there is no value.
+func (t *headed) isBadRowOf(above *headed) bool {
+	if t.width() != above.width() || !slices.Equal(t.kinds, above.kinds) {
+		return false
+	}
+	for c, name := range t.names {
+		hasName := func(r *row) bool { return r.cells[c] == name }
+		comesAgain := slices.ContainsFunc(t.rows, hasName) || slices.ContainsFunc(above.rows, hasName)
+		if comesAgain || t.isTyped(c) && slices.Contains(noValueWords, strings.ToLower(name)) {
+			return true
+		}
+	}
+	return false
+}

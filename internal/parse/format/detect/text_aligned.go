@@ -76,6 +76,9 @@ func (t *text) hasCellsAbove(line int64) bool {
 func (d *textDetector) findAligned(t *text, names []string) *alignedTable {
 	const mostTried = 16
 	lines := t.printedLines(d.tableLine)
+	if slices.ContainsFunc(lines, (*printedLine).hasWideCharacters) {
+		return nil
+	}
 	tried := 0
 	for i := 0; i < min(len(lines), mostFacts) && tried < mostTried && !d.headerIs("false"); i++ {
 		if !lines[i].mayBeHeader() {

@@ -5,6 +5,8 @@ import (
 	"sort"
 	"strings"
 	"unicode/utf8"
+
+	"golang.org/x/text/width"
 )
 
 // padding is a gap wider than the one between the words of a phrase.
@@ -30,6 +32,7 @@ type printedLine struct {
 	isRule, startsBlock bool
 	// unplaced says that tabs or quotes, and not positions, part the line.
 	unplaced bool
+	wide     bool
 }
 
 // printedLines returns those from a line on that are neither blank nor comments.
@@ -49,12 +52,24 @@ func (t *text) printedLines(from int64) (lines []*printedLine) {
 		lines = append(lines, &printedLine{
 			number:      r.line,
 			words:       wordsOf(text),
+			wide:        strings.ContainsFunc(text[:strings.LastIndexByte(strings.TrimRight(text, " "), ' ')+1], isWide),
 			isRule:      isRule([]string{text}) && !strings.Contains(text, " - "),
 			startsBlock: i == 0 || !t.rows[i-1].counts(from),
 			unplaced:    strings.ContainsAny(text, "\t\r\n") || isEven && t.splits[i].quoted > 0,
 		})
 	}
 	return lines
+}
+
+// hasWideCharacters reports whether a word follows one that a screen gives two places. Its writer may have counted either.
+func (p *printedLine) hasWideCharacters() bool { return p.wide }
+
+func isWide(r rune) bool {
+	if r < utf8.RuneSelf {
+		return false
+	}
+	kind := width.LookupRune(r).Kind()
+	return kind == width.EastAsianWide || kind == width.EastAsianFullwidth
 }
 
 func wordsOf(line string) (words []printedWord) {

@@ -13,7 +13,7 @@ import (
 )
 
 const (
-	unprovedTotal = "it has a total's label, but no column adds up to it"
+	unprovedTotal = "it has a total's label, but no whole column adds up to it"
 	subtotal      = "it looks like a subtotal"
 )
 
