@@ -18,8 +18,9 @@ func lazyPattern(pattern string) func() *regexp.Regexp {
 var (
 	// universalTime finds the word, which may end a name such as StartUTC, and an offset after it.
 	universalTime = lazyPattern(`(?:(?:^|[^\pL])(?i:utc|gmt)|\p{Ll}(?:UTC|GMT|Utc|Gmt))(?: ?([-+−–]) ?(\d\d?)(?::?([0-5]\d))?h?)?`)
-	// qualifier is what makes the zone before it a part of something else: GMT/BST, UTC+5.5, gmt_minus_5.
-	qualifier = lazyPattern(`^(?:\p{Ll}|[A-Z][^a-z]|[A-Z]$|[ _.,:]?\d| ?[-+±/]|[ _]?(?i:minus|plus|offset))`)
+	// qualifier is what makes the zone before it a part of something else: GMT/BST, UTC+5.5, gmt_minus_5,
+	// or a name that Windows has for a zone with summer time, as in "(UTC-05:00) Eastern Time".
+	qualifier = lazyPattern(`^(?:\p{Ll}|[A-Z][^a-z]|[A-Z]$|[ _.,:]?\d| ?[-+±/]|[ _]?(?i:minus|plus|offset)| Standard|\) \p{Lu})`)
 	// denial is a word that makes a bare UTC something other than the zone of the values.
 	denial    = lazyPattern(`(?i)local|(?:^|[^\pL])no[nt][^\pL]`)
 	regions   = []string{"Africa", "America", "Asia", "Atlantic", "Australia", "Europe", "Indian", "Pacific"}

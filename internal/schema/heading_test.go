@@ -9,7 +9,7 @@ func TestHeadingZone(t *testing.T) {
 		"UTC":           {"Time (UTC)", "created_utc", "StartUTC", "utcTime", "GMT+00:00"},
 		"Europe/Berlin": {"Zeit (Europe/Berlin)"},
 		"": {"outcome", "mgmt date", "Time (GMT/BST)", "Etc/GMT+5", "UTC+5.5", "UTC+1/+2", "gmt_minus_5", "gmt_0500", "time (not UTC)",
-			"utc_to_local", "Date (UTC) | Time (GMT+2)", "Time (CST)", "OUTCOME", "UTC+123456"},
+			"utc_to_local", "Date (UTC) | Time (GMT+2)", "Time (CST)", "OUTCOME", "at (UTC-05:00) Eastern Time", "Time (GMT Standard Time)", "UTC+123456"},
 	} {
 		for _, heading := range headings {
 			if got := HeadingZone(heading); got != want {
