@@ -35,6 +35,7 @@ func TestTotals(t *testing.T) {
 	check(t, []example{
 		{name: "with no types", file: shops + "Total,10\n", set: list("infer_types=false"), rows: rows()},
 		{name: "a subtotal is marked", file: shops + "North total,10\nHull,5\nTotal,15\n", rows: rows(marked("North total|10"), "Hull|5")},
+		{name: "a long file of dated rows", file: "d,k,v\n2026-01-02,a,1\n2026-01-03,b,2\n,Total,3\n", sample: 1, rows: list("2026-01-02|a|1", "2026-01-03|b|2"), notice: "footer"},
 		{name: "a long file", file: "k,v\n" + strings.Repeat("a,0.25\n", 3000) + "Total,750\n", sample: 100, rows: strings.Fields(strings.Repeat("a|0.25 ", 3000))},
 	})
 }

@@ -31,8 +31,8 @@ type Block struct {
 	Last    bool
 	// Totals are the lines after the last block's rows that fit the table but may be totals, and the doubtful ones below them.
 	Totals []Line
-	// MayTotal says that the file may end in such lines.
-	MayTotal bool
+	// NeedsSums says that only its sums can tell such a line from a row. Among dated rows, its lack of a date can.
+	NeedsSums bool
 	Memory
 }
 

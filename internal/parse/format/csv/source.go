@@ -95,7 +95,8 @@ func (s *Source) Read(out *cells.Block) error {
 	s.sampled = true
 	s.stream.Keep(b.data[b.at:], s.line)
 	b.export(s, out)
-	out.Totals, out.MayTotal = s.skipped.Totals, s.MayTotal
+	out.Totals = s.skipped.Totals
+	out.NeedsSums = s.MayTotal && !s.Dated
 	out.Last = s.stream.EOF() && b.at == len(b.data)
 	return nil
 }

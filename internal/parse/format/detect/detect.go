@@ -128,6 +128,7 @@ func (d *detector) describeTable(l *layout) error {
 	// In a grid every line is as wide as the rows, so without a header little sets a footer apart.
 	if width > 1 && settings.On(d.settings.Footer) && (!l.grid || l.hasHeader()) {
 		d.MayTotal = d.settings.Readings == nil && slices.Contains(body.kinds, word) && slices.Contains(body.kinds, number)
+		d.Dated = slices.Contains(body.kinds, moment)
 		d.Footer = func(cells []string) records.LineKind { return body.judgeLastLine(width, cells) }
 	}
 	return nil

@@ -32,7 +32,7 @@ type stack struct {
 // It returns nil for one table, unless that is wanted by name and has a title.
 func Stack(data []byte, dialect csv.Dialect, byName bool) []Stacked {
 	s := &stack{data: data, dialect: dialect}
-	suspects := s.suspects()
+	suspects := s.outsideQuotes(s.suspects())
 	if len(suspects) < 2 && !byName {
 		return nil
 	}
@@ -45,6 +45,23 @@ func Stack(data []byte, dialect csv.Dialect, byName bool) []Stacked {
 		return found
 	}
 	return nil
+}
+
+// outsideQuotes spares the lines of fields that have several a closer look. It goes by counting, and startsRecord by the grammar.
+func (s *stack) outsideQuotes(starts []int) []int {
+	if s.dialect.Quote == 0 || s.dialect.Escape != 0 {
+		return starts
+	}
+	quotes, counted := 0, 0
+	lastQuote := -1
+	if len(starts) > 1 {
+		lastQuote = bytes.LastIndexByte(s.data[starts[1]:min(len(s.data), starts[len(starts)-1]+firstLook)], s.dialect.Quote) + starts[1]
+	}
+	return slices.DeleteFunc(starts, func(at int) bool {
+		quotes += bytes.Count(s.data[counted:max(at, counted)], []byte{s.dialect.Quote})
+		counted = max(at, counted)
+		return quotes%2 == 1 && at < lastQuote
+	})
 }
 
 // consider starts a table at a line, if that is the header of a new one.

@@ -43,7 +43,8 @@ func (s *Source) Read(out *cells.Block) (err error) {
 	}
 	s.table.Label(out)
 	b.export(out)
-	out.Totals, out.MayTotal = s.skipped.Totals, s.table.MayTotal
+	out.Totals = s.skipped.Totals
+	out.NeedsSums = s.table.MayTotal && !s.table.Dated
 	return nil
 }
 

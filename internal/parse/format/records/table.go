@@ -22,6 +22,8 @@ type Table struct {
 	Footer func(fields []string) LineKind
 	// MayTotal says that the table has a column for a total's label, and one for its number.
 	MayTotal bool
+	// Dated says that it has a column of dates or times, which such a line leaves empty.
+	Dated bool
 	// Margin is how many cells of a Record lie to the left of the table.
 	Margin int
 }

@@ -139,7 +139,7 @@ func (t *Table) add(block *cells.Block) error {
 	if err := t.Columns.AppendRows(block); err != nil {
 		return err
 	}
-	if block.MayTotal && !t.rules.Whole {
+	if block.NeedsSums && !t.rules.Whole {
 		t.sums.add(t.Columns, len(block.Columns), base)
 	}
 	for row := range tally.Rows(block, t.Columns.Misfits) {

@@ -43,7 +43,8 @@ func (t *Table) reckon(block *cells.Block) (kept *cells.Block) {
 	for _, line := range block.Totals {
 		label := labelOf(line.Fields)
 		isNote := !label.Starts && t.totals != nil
-		if isNote || label.Starts && r.isTotal(line.Fields, label) {
+		isUndated := label.Whole && !t.rules.Whole && !block.NeedsSums
+		if isNote || isUndated || label.Starts && r.isTotal(line.Fields, label) {
 			t.totals = append(t.totals, report.Line{Number: line.Number, Text: line.Text})
 			continue
 		}
