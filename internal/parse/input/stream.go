@@ -28,6 +28,8 @@ type Stream struct {
 	line  int64  // of the start of kept
 	eof   bool
 	runs  nulRuns
+	// squeezing says that the text has had a NUL.
+	squeezing bool
 }
 
 // NewStream reads src, which should be UTF-8.
@@ -67,6 +69,32 @@ func (s *Stream) Extend(window []byte, size int) ([]byte, error) {
 	if s.eof || start >= length {
 		return window, nil
 	}
+	window, err := s.fillWhole(window, start, length)
+	if err != nil {
+		return window, err
+	}
+	if !s.squeezing && simd.ValidUTF8(window, start) {
+		s.runs.pass(window[start:])
+		return window, nil
+	}
+	// Only a text with NULs, or one that is about to fail, pays for a search for them.
+	if !s.squeezing {
+		s.squeezing = true
+		window = s.squeeze(append(window, s.split...), start)
+		s.split = s.split[:0]
+		if window, err = s.fillWhole(window, start, length); err != nil {
+			return window, err
+		}
+	}
+	clear(window[len(window):][:cells.Pad])
+	if !utf8.Valid(window[start:]) {
+		return window, s.invalid(window, start)
+	}
+	return window, nil
+}
+
+// fillWhole is fill for whole characters, from start on.
+func (s *Stream) fillWhole(window []byte, start, length int) ([]byte, error) {
 	window = append(window, s.split...)
 	s.split = s.split[:0]
 	window, err := s.fill(window, length)
@@ -76,9 +104,6 @@ func (s *Stream) Extend(window []byte, size int) ([]byte, error) {
 	}
 	if !s.eof {
 		window = s.holdSplit(window, start)
-	}
-	if !simd.ValidUTF8(window, start) {
-		return window, s.invalid(window, start)
 	}
 	return window, nil
 }
@@ -91,7 +116,9 @@ func (s *Stream) fill(window []byte, length int) (_ []byte, err error) {
 		window = slices.Grow(window, step-len(window)+2*cells.Pad)
 		from := len(window)
 		window, err = readUpTo(s.src, window, step)
-		window = s.squeeze(window, from)
+		if s.squeezing {
+			window = s.squeeze(window, from)
+		}
 	}
 	if len(window) >= length {
 		err = nil // some readers end with their last bytes and some after; all say so again next time

@@ -1650,61 +1650,65 @@ doubled:
 // func validUTF8AVX2(text *byte, length int) int
 // Requires: AVX, AVX2
 TEXT ·validUTF8AVX2(SB), NOSPLIT, $0-24
-	MOVQ text+0(FP), AX
-	MOVQ length+8(FP), CX
-	ADDQ AX, CX
+	MOVQ    text+0(FP), AX
+	MOVQ    length+8(FP), CX
+	ADDQ    AX, CX
+	VMOVDQU constant11<>+0(SB), Y0
 
 ascii:
 	LEAQ      128(AX), DX
 	CMPQ      DX, CX
 	JCC       mixed
-	VMOVDQU   32(AX), Y0
-	VPOR      (AX), Y0, Y0
-	VMOVDQU   96(AX), Y1
-	VPOR      64(AX), Y1, Y1
-	VPOR      Y0, Y1, Y0
-	VPMOVMSKB Y0, DX
-	TESTL     DX, DX
+	VMOVDQU   32(AX), Y1
+	VPMINSB   (AX), Y1, Y1
+	VMOVDQU   96(AX), Y2
+	VPMINSB   64(AX), Y2, Y2
+	VPMINSB   Y1, Y2, Y1
+	VPCMPGTB  Y0, Y1, Y1
+	VPMOVMSKB Y1, DX
+	INCL      DX
 	JNE       mixed
 	SUBQ      $-128, AX
 	JMP       ascii
 
 mixed:
-	VMOVDQU constant11<>+0(SB), Y0
-	VMOVDQU constant32<>+0(SB), Y1
-	VMOVDQU constant33<>+0(SB), Y2
-	VMOVDQU constant34<>+0(SB), Y3
-	VMOVDQU constant35<>+0(SB), Y4
-	VMOVDQU constant36<>+0(SB), Y5
-	VMOVDQU constant37<>+0(SB), Y6
-	VMOVDQU constant38<>+0(SB), Y7
+	VMOVDQU constant11<>+0(SB), Y1
+	VMOVDQU constant32<>+0(SB), Y2
+	VMOVDQU constant33<>+0(SB), Y3
+	VMOVDQU constant34<>+0(SB), Y4
+	VMOVDQU constant35<>+0(SB), Y5
+	VMOVDQU constant36<>+0(SB), Y6
+	VMOVDQU constant37<>+0(SB), Y7
+	VMOVDQU constant38<>+0(SB), Y8
 
 vector:
-	VMOVDQU  -1(AX), Y8
-	VPSRLW   $0x04, Y8, Y9
-	VPAND    Y1, Y9, Y9
-	VPSHUFB  Y9, Y2, Y9
-	VPAND    Y1, Y8, Y8
-	VPSHUFB  Y8, Y3, Y8
-	VPAND    Y9, Y8, Y8
-	VMOVDQU  (AX), Y9
-	VPSRLW   $0x04, Y9, Y9
-	VPAND    Y1, Y9, Y9
+	VMOVDQU  -1(AX), Y9
+	VPSRLW   $0x04, Y9, Y10
+	VPAND    Y2, Y10, Y10
+	VPSHUFB  Y10, Y3, Y10
+	VPAND    Y2, Y9, Y9
 	VPSHUFB  Y9, Y4, Y9
-	VPAND    Y8, Y9, Y8
-	VMOVDQU  -2(AX), Y9
-	VPSUBUSB Y5, Y9, Y9
-	VMOVDQU  -3(AX), Y10
+	VPAND    Y10, Y9, Y9
+	VMOVDQU  (AX), Y10
+	VPSRLW   $0x04, Y10, Y10
+	VPAND    Y2, Y10, Y10
+	VPSHUFB  Y10, Y5, Y10
+	VPAND    Y9, Y10, Y9
+	VMOVDQU  -2(AX), Y10
 	VPSUBUSB Y6, Y10, Y10
-	VPOR     Y9, Y10, Y9
-	VPAND    Y7, Y9, Y9
-	VPXOR    Y8, Y9, Y8
-	VPOR     Y8, Y0, Y0
+	VMOVDQU  -3(AX), Y11
+	VPSUBUSB Y7, Y11, Y11
+	VPOR     Y10, Y11, Y10
+	VPAND    Y8, Y10, Y10
+	VPXOR    Y9, Y10, Y9
+	VPOR     Y9, Y1, Y1
+	VPCMPEQB (AX), Y0, Y9
+	VPOR     Y9, Y1, Y1
 	ADDQ     $0x20, AX
 	CMPQ     AX, CX
 	JLS      vector
 	XORL     DX, DX
-	VPTEST   Y0, Y0
+	VPTEST   Y1, Y1
 	SETEQ    DL
 	MOVQ     DX, ret+16(FP)
 	VZEROUPPER

@@ -1,6 +1,7 @@
 package simd
 
 import (
+	"bytes"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -124,14 +125,14 @@ func FuzzNumbers(f *testing.F) {
 	})
 }
 
-func TestValidUTF8EqualsTheStandardLibrary(t *testing.T) {
+func TestValidUTF8IsTheStandardLibrarysButForNUL(t *testing.T) {
 	edges := []byte{0, 'a', 0x7f, 0x80, 0x8f, 0x90, 0x9f, 0xa0, 0xbf, 0xc0, 0xc1, 0xc2, 0xdf, 0xe0, 0xe1, 0xed, 0xef, 0xf0, 0xf1, 0xf4, 0xf5, 0xff}
 	r, count := rand.New(rand.NewPCG(5, 6)), len(edges)
 	for i := range count * count * count * count {
-		data := make([]byte, 3+r.IntN(300), 400)
+		data := bytes.Repeat([]byte("a"), 400)[:3+r.IntN(300)]
 		data = append(data, edges[i%count], edges[i/count%count], edges[i/count/count%count], edges[i/count/count/count])
 		data = data[:len(data)+r.IntN(2)*r.IntN(60)]
-		if got := ValidUTF8(data, 3); got != utf8.Valid(data) || got != validUTF8Go(data) {
+		if got := ValidUTF8(data, 3); got != (utf8.Valid(data) && !slices.Contains(data, 0)) || got != validUTF8Go(data) {
 			t.Fatalf("%x: got %t", data, got)
 		}
 	}

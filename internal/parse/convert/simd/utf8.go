@@ -2,15 +2,20 @@ package simd
 
 import "sync"
 
-// ValidUTF8 reports whether data[from:] is UTF-8. What comes before it must be
+// ValidUTF8 reports whether data[from:] is UTF-8 with no NUL. What comes before it must be
 // at least three bytes of whole characters. It writes zeros in 32 bytes of data's spare capacity.
 func ValidUTF8(data []byte, from int) bool {
 	if !Vector {
 		return validUTF8Go(data[from:])
 	}
 	padded := data[from-3 : len(data)+32]
-	clear(padded[len(padded)-32:])
-	return validUTF8AVX2(&padded[3], len(data)-from) != 0
+	spare := padded[len(padded)-32:]
+	for i := range spare {
+		spare[i] = ' '
+	}
+	valid := validUTF8AVX2(&padded[3], len(data)-from) != 0
+	clear(spare)
+	return valid
 }
 
 // The states of a decoder, as shifts into a row of transitions. The last four wait for a byte in a narrowed range.
@@ -29,7 +34,7 @@ const (
 var transitions = sync.OnceValue(func() *[256]uint64 {
 	var rows [256]uint64
 	for _, t := range []struct{ from, least, most, to uint64 }{
-		{between, 0, 0x7f, between},
+		{between, 1, 0x7f, between},
 		{between, 0xc2, 0xdf, needsOne},
 		{between, 0xe0, 0xe0, afterE0},
 		{between, 0xe1, 0xec, needsTwo},
@@ -58,7 +63,8 @@ func validUTF8Go(text []byte) bool {
 	rows := transitions()
 	state := uint64(between)
 	for ; len(text) >= 16; text = text[16:] {
-		if (word(text, 0)|word(text, 8))&highBits == 0 && state&63 == between {
+		first, second := word(text, 0), word(text, 8)
+		if (first|second|(first-eachByte)|(second-eachByte))&highBits == 0 && state&63 == between {
 			continue
 		}
 		for _, b := range (*[16]byte)(text) {
