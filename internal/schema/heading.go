@@ -6,25 +6,22 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
+
+	"arrowfeed/internal/base/pattern"
 )
 
 // A column's heading is its name and its units cell. These are the rules for what it says of the column's times.
 
-func lazyPattern(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
-}
-
 var (
 	// universalTime finds the word, which may end a name such as StartUTC, and an offset after it.
-	universalTime = lazyPattern(`(?:(?:^|[^\pL])(?i:utc|gmt)|\p{Ll}(?:UTC|GMT|Utc|Gmt))(?: ?([-+−–]) ?(\d\d?)(?::?([0-5]\d))?h?)?`)
+	universalTime = pattern.Lazy(`(?:(?:^|[^\pL])(?i:utc|gmt)|\p{Ll}(?:UTC|GMT|Utc|Gmt))(?: ?([-+−–]) ?(\d\d?)(?::?([0-5]\d))?h?)?`)
 	// qualifier is what makes the zone before it a part of something else: GMT/BST, UTC+5.5, gmt_minus_5,
 	// or a name that Windows has for a zone with summer time, as in "(UTC-05:00) Eastern Time".
-	qualifier = lazyPattern(`^(?:\p{Ll}|[A-Z][^a-z]|[A-Z]$|[ _.,:]?\d| ?[-+±/]|[ _]?(?i:minus|plus|offset)| Standard|\) \p{Lu})`)
+	qualifier = pattern.Lazy(`^(?:\p{Ll}|[A-Z][^a-z]|[A-Z]$|[ _.,:]?\d| ?[-+±/]|[ _]?(?i:minus|plus|offset)| Standard|\) \p{Lu})`)
 	// denial is a word that makes a bare UTC something other than the zone of the values.
-	denial    = lazyPattern(`(?i)local|(?:^|[^\pL])no[nt][^\pL]`)
+	denial    = pattern.Lazy(`(?i)local|(?:^|[^\pL])no[nt][^\pL]`)
 	regions   = []string{"Africa", "America", "Asia", "Atlantic", "Australia", "Europe", "Indian", "Pacific"}
-	placeName = lazyPattern(`(?:` + strings.Join(regions, "|") + `)(?:/[A-Z][A-Za-z_-]+)+`)
+	placeName = pattern.Lazy(`(?:` + strings.Join(regions, "|") + `)(?:/[A-Z][A-Za-z_-]+)+`)
 )
 
 // HeadingZone is the one time zone that a heading names, as `timezone` would have it, or "". A place may be unknown.
@@ -88,7 +85,7 @@ func datePattern(first, second, third string) func() *regexp.Regexp {
 	const gap = `[-./_ ]`
 	apart := first + gap + second + gap + third
 	together := first + second + third
-	return lazyPattern(`(?i)(?:^|[^\pL])(?:` + apart + `|` + together + `)(?:$|[^\pL])`)
+	return pattern.Lazy(`(?i)(?:^|[^\pL])(?:` + apart + `|` + together + `)(?:$|[^\pL])`)
 }
 
 // A year of four digits at the start needs no order, and says nothing of values that have two.

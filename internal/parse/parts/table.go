@@ -3,13 +3,13 @@ package parts
 import (
 	"cmp"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/apache/arrow/go/v17/arrow"
 	"github.com/apache/arrow/go/v17/arrow/array"
 
+	"arrowfeed/internal/base/pattern"
 	"arrowfeed/internal/parse/convert/value"
 	"arrowfeed/internal/schema"
 )
@@ -18,17 +18,17 @@ import (
 const fewRows = 50
 
 var (
-	notesName = regexp.MustCompile(`(?i)^read.?me|^(licen[cs]e|notes?|cover|about|info|instructions|changelog|manifest|metadata|contents|datapackage|schema)\b` +
+	notesName = pattern.Lazy(`(?i)^read.?me|^(licen[cs]e|notes?|cover|about|info|instructions|changelog|manifest|metadata|contents|datapackage|schema)\b` +
 		`|\.(md|rst|md5|sha\d*|sig|asc|ini|cfg|conf|toml|ya?ml|sql)$`)
 	// factKey is what a cover says of its document.
-	factKey = regexp.MustCompile(`(?i)^(title|report|author|owner|contact|company|department|version|status|source|period|year|date|rows|` +
+	factKey = pattern.Lazy(`(?i)^(title|report|author|owner|contact|company|department|version|status|source|period|year|date|rows|` +
 		`(prepared|created|generated|exported|(last )?(updated|refreshed|modified))( \w+)?)$`)
-	coverWord = regexp.MustCompile(`(?i)\b(report|confidential|copyright|prepared|generated|exported|refreshed)\b`)
-	checksum  = regexp.MustCompile(`^[0-9a-fA-F]{32,128}(\s|$)`)
+	coverWord = pattern.Lazy(`(?i)\b(report|confidential|copyright|prepared|generated|exported|refreshed)\b`)
+	checksum  = pattern.Lazy(`^[0-9a-fA-F]{32,128}(\s|$)`)
 )
 
 // isNamedAsNotes only ever breaks a tie.
-func isNamedAsNotes(name string) bool { return notesName.MatchString(path.Base(name)) }
+func isNamedAsNotes(name string) bool { return notesName().MatchString(path.Base(name)) }
 
 // Sample is the first rows of a part, as they are read with no settings for values.
 type Sample struct {
@@ -89,8 +89,8 @@ func (p page) width() int { return p.typed + len(p.texts) }
 func (p page) listsParts() bool {
 	namesPart := func(text string) bool { return p.Siblings[path.Base(text)] && (p.typed == 0 || path.Ext(text) != "") }
 	namesParts := func(column *array.String) bool { return mostly(column, namesPart) && !repeatsFirst(column) }
-	hasChecksums := p.typed == 0 && p.width() <= 2 && mostly(p.texts[0], checksum.MatchString)
-	return hasChecksums && (!p.Named || checksum.MatchString(p.heading)) || slices.ContainsFunc(p.texts, namesParts)
+	hasChecksums := p.typed == 0 && p.width() <= 2 && mostly(p.texts[0], checksum().MatchString)
+	return hasChecksums && (!p.Named || checksum().MatchString(p.heading)) || slices.ContainsFunc(p.texts, namesParts)
 }
 
 // repeatsFirst tells a column of each row's source from a list.
@@ -120,7 +120,7 @@ func (p page) isProse() bool {
 // isCover finds, in one column, a lone value or a few lines that speak of the document.
 func (p page) isCover() bool {
 	const mostLines = 8
-	speaksOfIt := coverWord.MatchString(p.Columns[0].Name) || p.typed == 0 && count(p.texts[0], coverWord.MatchString) > 0
+	speaksOfIt := coverWord().MatchString(p.Columns[0].Name) || p.typed == 0 && count(p.texts[0], coverWord().MatchString) > 0
 	return p.rows == 1 && !p.Named || p.rows <= mostLines && speaksOfIt
 }
 
@@ -131,7 +131,7 @@ func (p page) isFacts() bool {
 	}
 	keys := p.texts[0]
 	isCoded := mostly(keys, func(key string) bool { return strings.ContainsAny(key, "0123456789") })
-	return hasLabels(keys) || mostly(keys, factKey.MatchString) || p.typed == 0 && !isCoded && hasMixedKinds(p.texts[1])
+	return hasLabels(keys) || mostly(keys, factKey().MatchString) || p.typed == 0 && !isCoded && hasMixedKinds(p.texts[1])
 }
 
 // isNotes finds words under the name of notes, numbered notes, and settings.
