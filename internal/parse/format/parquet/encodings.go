@@ -102,7 +102,7 @@ func (w *walker) deltas(most int) []int64 {
 			part := values[len(values)-size:]
 			clear(part)
 			if width > 0 {
-				bitpack.Unpack(part, w.rest, uint(width))
+				bitpack.Unpack(part, padded(w.rest), uint(width))
 			}
 			w.bytes(min(block/parts*uint64(width)/8, uint64(len(w.rest))))
 			for i := range part {

@@ -76,7 +76,7 @@ func (r *runs) readIndexes(dst []int32, data []byte) error {
 			run[0] = int32(r.unpackOne(data))
 		}
 		if len(run) > 0 {
-			bitpack.Unpack(run, data[r.bit>>3:], uint(r.width))
+			bitpack.Unpack(run, padded(data[r.bit>>3:]), uint(r.width))
 			r.bit += len(run) * r.width
 		}
 	}
@@ -133,3 +133,6 @@ func fill[T byte | int32](dst []T, value T) {
 		copy(dst[done:], dst[:done])
 	}
 }
+
+// padded takes in the padding after some data, since the library's plain Go reads whole words within its length.
+func padded(data []byte) []byte { return data[:cap(data)] }
