@@ -2,8 +2,6 @@ package parse
 
 import (
 	"bytes"
-	"cmp"
-	"slices"
 
 	"arrowfeed/internal/parse/cells"
 	"arrowfeed/internal/parse/input"
@@ -39,17 +37,16 @@ func (c *cutLines) Read(block *cells.Block) error {
 
 func rescueCutRows(block *cells.Block) {
 	run := []byte(input.ShortestRun)
-	issues := slices.Clip(block.Issues)
+	var cut []int
 	for row := range block.Rows {
 		for i := range block.Columns {
 			if bytes.Contains(block.Columns[i].Raw(row), run) {
-				issues = append(issues, cells.Issue{Row: row, Reason: "a run of NULs cuts into the line"})
+				cut = append(cut, row)
 				break
 			}
 		}
 	}
-	slices.SortStableFunc(issues, func(a, b cells.Issue) int { return cmp.Compare(a.Row, b.Row) })
-	block.Issues = issues
+	block.AddIssue(cut, "a run of NULs cuts into the line")
 }
 
 // Notices implements cells.Source.

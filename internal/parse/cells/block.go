@@ -1,6 +1,11 @@
 package cells
 
-import "arrowfeed/internal/parse/report"
+import (
+	"cmp"
+	"slices"
+
+	"arrowfeed/internal/parse/report"
+)
 
 const (
 	// SampleBytes is how much text decides a file's types.
@@ -34,6 +39,15 @@ type Block struct {
 	// NeedsSums says that only its sums can tell such a line from a row. Among dated rows, its lack of a date can.
 	NeedsSums bool
 	Memory
+}
+
+// AddIssue gives each of some rows one more issue, and keeps the issues in order of row.
+func (b *Block) AddIssue(rows []int, reason string) {
+	b.Issues = slices.Clip(b.Issues) // the format reuses its own
+	for _, row := range rows {
+		b.Issues = append(b.Issues, Issue{Row: row, Reason: reason})
+	}
+	slices.SortStableFunc(b.Issues, func(x, y Issue) int { return cmp.Compare(x.Row, y.Row) })
 }
 
 // Memory is a format's own storage for one block.

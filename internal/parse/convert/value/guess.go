@@ -1,9 +1,9 @@
 package value
 
 import (
-	"regexp"
 	"sync"
 
+	"arrowfeed/internal/base/pattern"
 	"arrowfeed/internal/schema"
 )
 
@@ -11,9 +11,7 @@ const longestTime = 64
 
 var (
 	// A weekday, three parts with what separates them, and a final dot.
-	datePattern = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^(?:(\pL{3,9})(,? ))??(\d{1,4}|\pL{3,10})([-/.]|[.,]? )(\d{1,2}|\pL{3,10})([-/.]|[.,]? )(\d{1,4})(\.?)`)
-	})
+	datePattern = pattern.Lazy(`^(?:(\pL{3,9})(,? ))??(\d{1,4}|\pL{3,10})([-/.]|[.,]? )(\d{1,2}|\pL{3,10})([-/.]|[.,]? )(\d{1,4})(\.?)`)
 	// Formats that are not a date in three parts followed by a clock.
 	wholeFormats = []string{
 		AnyClock, "%Y%m%dT%H%M%S", "%Y%m%dT%H%M%S%z", "%Y%m%d:%H%M", "%Y%m%d %H:%M:%S", "%Y%m%d %H:%M",

@@ -3,12 +3,12 @@ package xlsx
 import (
 	"bytes"
 	"math"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"unicode"
+
+	"arrowfeed/internal/base/pattern"
 )
 
 // sections are the parts of a format code between its semicolons. The first that applies shows a number.
@@ -30,8 +30,8 @@ type section struct {
 const slot = "\x00"
 
 var (
-	tokens    = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`"[^"]*"|[\\_*].|\[[^\]]*\]|(?i:general)|.`) })
-	condition = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\[([<>=]+) *([-.\d]+)\]$`) })
+	tokens    = pattern.Lazy(`"[^"]*"|[\\_*].|\[[^\]]*\]|(?i:general)|.`)
+	condition = pattern.Lazy(`^\[([<>=]+) *([-.\d]+)\]$`)
 )
 
 // sectionsOf returns nil for a code that shows every number as a quantity.

@@ -1,9 +1,9 @@
 package xlsx
 
 import (
-	"regexp"
 	"strings"
-	"sync"
+
+	"arrowfeed/internal/base/pattern"
 )
 
 // style is what a number format says of a number's meaning. With nothing set, the number is a number.
@@ -72,8 +72,8 @@ func builtIn(id int) style {
 }
 
 var (
-	literals = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`"[^"]*"|[\\_*].|\[[^\]]*\]|general|am/pm|a/p`) })
-	elapsed  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\[(h+|m+|s+)\]`) })
+	literals = pattern.Lazy(`"[^"]*"|[\\_*].|\[[^\]]*\]|general|am/pm|a/p`)
+	elapsed  = pattern.Lazy(`\[(h+|m+|s+)\]`)
 )
 
 // styleOf reads a format code.

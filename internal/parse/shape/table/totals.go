@@ -55,7 +55,7 @@ func (t *Table) reckon(block *cells.Block) (kept *cells.Block) {
 		rows = append(rows, line)
 	}
 	if t.totals != nil {
-		markSubtotals(block, r.subtotals)
+		block.AddIssue(r.subtotals, subtotal)
 	}
 	return cells.BlockOf(block.Columns, rows, issues)
 }
@@ -139,13 +139,4 @@ func (r *reckoning) isTotal(fields []string, label totals.Label) bool {
 	}
 	// One mean may be chance, or a column of one value. All of them are not.
 	return figures > 0 && constants == figures && label.Whole && (label.Averages || figures > 1)
-}
-
-func markSubtotals(block *cells.Block, rows []int) {
-	issues := slices.Clip(block.Issues)
-	for _, row := range rows {
-		issues = append(issues, cells.Issue{Row: row, Reason: subtotal})
-	}
-	slices.SortStableFunc(issues, func(a, b cells.Issue) int { return cmp.Compare(a.Row, b.Row) })
-	block.Issues = issues
 }
