@@ -1,5 +1,5 @@
-# Any image with a shell, Go 1.26 and CA roots can be the builder.
-ARG BUILDER=golang:1.26
+# Any image with a shell, Go 1.27 and CA roots can be the builder.
+ARG BUILDER=golang:1.27
 
 # Go cross-compiles, so the builder never needs emulation.
 FROM --platform=$BUILDPLATFORM $BUILDER AS build
