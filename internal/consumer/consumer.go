@@ -16,6 +16,7 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 	"github.com/prometheus/client_golang/prometheus"
 
+	"arrowfeed/internal/config"
 	"arrowfeed/internal/jet"
 	"arrowfeed/internal/jet/topology"
 	"arrowfeed/internal/load"
@@ -26,6 +27,8 @@ type Consumer struct {
 	Client  jet.Client
 	Sources topology.Consumers
 	Slots   int
+	// Config tells which feeds an event is for.
+	Config config.Config
 	// Grace is how long running events may go on once Run's context has ended.
 	Grace  time.Duration
 	Handle func(context.Context, load.Delivery) load.Result

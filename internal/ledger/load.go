@@ -43,6 +43,9 @@ type Load struct {
 	// Forced says that an operator has vouched for the content, however little it is like what it replaces.
 	Forced bool `json:"forced,omitempty"`
 
+	// Withdrawn says why a load reads nothing and has no ETag: it only takes back the rows of those that it follows.
+	Withdrawn string `json:"withdrawn,omitempty"`
+
 	// Settings is a digest of the parser's settings and version.
 	Settings string `json:"settings"`
 	// Memory is the version of the feed's schema at the claim. Every attempt opens
@@ -106,6 +109,8 @@ type Ending struct {
 	SchemaID   string `json:"schema_id,omitempty"`
 	// Outline is that of the last file with rows, up to this one. It is nil if the worker that recorded the end did not know it.
 	Outline *Outline `json:"outline,omitempty"`
+	// Lineage is nil unless the load continues another, and the worker that recorded the end had read the file.
+	Lineage *Lineage `json:"lineage,omitempty"`
 	// EndRevision orders endings for cursors. It is the revision that first recorded this one.
 	EndRevision uint64 `json:"end_revision,omitempty"`
 }

@@ -23,10 +23,10 @@ const attemptsKept = 10
 // attempt is one worker's turn at a load.
 type attempt struct {
 	*job
-	id      string
-	info    object.Info
-	threads int
-	load    ledger.Load
+	id   string
+	info object.Info
+	room *room
+	load ledger.Load
 
 	// followed is the load that this one would replace, unless the feed keeps versions.
 	followed ledger.Load
@@ -95,13 +95,12 @@ func (a *attempt) resume(ctx context.Context, load ledger.Load, tail sink.Tail, 
 // claim waits for memory, writes the claim and runs the load. The order
 // matters: a file that is only waiting must not be blamed if the worker dies.
 func (a *attempt) claim(ctx context.Context, alone bool, tail sink.Tail, write func(ledger.Attempt) (ledger.Load, error)) error {
-	threads, release, err := a.budget.admit(ctx, a.info.Size, alone, a.delivery.Backfill)
+	release, err := a.takeRoom(ctx, alone)
 	if err != nil {
 		return err
 	}
 	defer release()
 	defer a.close()
-	a.threads = threads
 	own := ledger.Attempt{ID: a.id, Worker: a.worker, Event: a.delivery.Event, Started: time.Now().UTC()}
 	if a.load, err = write(own); err != nil {
 		return err
@@ -118,11 +117,11 @@ func (a *attempt) claim(ctx context.Context, alone bool, tail sink.Tail, write f
 	})
 	a.waited.Store(&noteOutage)
 	defer a.waited.Store(nil)
-	end, err := a.publish(ctx, tail)
+	end, err := a.publishInRoom(ctx, tail)
 	if err != nil {
 		return a.leave(ctx, err)
 	}
-	return a.record(ctx, a.load, end, findings{outline: a.outlineToRecord()})
+	return a.record(ctx, a.load, end, findings{outline: a.outlineToRecord(), lineage: a.lineageToRecord()})
 }
 
 // note changes this attempt's record, while it is the latest. It is only a

@@ -46,12 +46,13 @@ func outcomeOf(end wire.Envelope) Outcome {
 type findings struct {
 	unread  bool
 	outline *ledger.Outline
+	lineage *ledger.Lineage
 }
 
 func endingOf(end sink.Tail, found findings, now time.Time) ledger.Ending {
 	superseded := outcomeOf(end.Envelope) == Duplicate
 	return ledger.Ending{
-		Finished: now.UTC(), Report: end.Report, Unread: found.unread || superseded, Outline: found.outline,
+		Finished: now.UTC(), Report: end.Report, Unread: found.unread || superseded, Outline: found.outline, Lineage: found.lineage,
 		EndSequence: end.Sequence, OneMessage: end.FirstRow == 0, SchemaID: end.Schema,
 	}
 }

@@ -123,3 +123,5 @@ func sameValues(x, y arrow.Array) bool {
 	// NaN does not equal itself. ApproxEqual alone overlooks trailing NULs in text.
 	return array.ApproxEqual(x, y, array.WithNaNsEqual(true), array.WithAbsTolerance(0)) && x.String() == y.String()
 }
+
+func (a *attempt) lineageToRecord() *ledger.Lineage { return nil }

@@ -2,13 +2,8 @@ package load
 
 import (
 	"context"
-	"io"
-
-	"github.com/prometheus/client_golang/prometheus"
 
 	"arrowfeed/internal/ledger"
-	"arrowfeed/internal/object"
-	"arrowfeed/internal/parse"
 )
 
 // prepare opens the file under the load's plan, and settles the plan first if it has to change.
@@ -51,24 +46,6 @@ func (a *attempt) prepare(ctx context.Context) (err error) {
 	return err
 }
 
-func (a *attempt) open(ctx context.Context) (err error) {
-	if a.body == nil {
-		if a.body, err = a.store.Open(ctx, a.info.Ref); err != nil {
-			return err
-		}
-	}
-	body := &counted{a.body, a.feed.metrics.Bytes}
-	parser, err := parse.Open(body, parse.Options{
-		Settings: a.feed.Settings, Feed: a.memory.Memory(), Key: a.object.Key, Threads: a.threads, BatchBytes: a.output.BatchBytes(),
-		At: io.NewSectionReader(body, 0, a.body.Size),
-	})
-	if err == nil {
-		a.rows = &rows{parser: parser}
-		a.outline = parser.Outline()
-	}
-	return err
-}
-
 // reopen reads the file from its start again.
 func (a *attempt) reopen(ctx context.Context) error {
 	a.close()
@@ -76,21 +53,4 @@ func (a *attempt) reopen(ctx context.Context) error {
 		return err
 	}
 	return a.adopt(a.known)
-}
-
-type counted struct {
-	body  *object.Reader
-	bytes prometheus.Counter
-}
-
-func (c counted) Read(p []byte) (int, error) {
-	n, err := c.body.Read(p)
-	c.bytes.Add(float64(n))
-	return n, err
-}
-
-func (c counted) ReadAt(p []byte, offset int64) (int, error) {
-	n, err := c.body.ReadAt(p, offset)
-	c.bytes.Add(float64(n))
-	return n, err
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"time"
 
 	"github.com/aws/smithy-go"
 	smithyhttp "github.com/aws/smithy-go/transport/http"
@@ -63,3 +64,12 @@ func isPassing(status int, code string) bool {
 	busy := status == http.StatusRequestTimeout || status == http.StatusTooManyRequests
 	return brokeOff || serverFault || busy
 }
+
+// UnavailableError says that an object cannot be read now, and should be tried later without holding a slot.
+type UnavailableError struct {
+	Cause error
+	// Alone is how long the object has kept failing while others of its bucket were served. It is 0 in an outage.
+	Alone time.Duration
+}
+
+func (e *UnavailableError) Error() string { return e.Cause.Error() }

@@ -18,6 +18,7 @@ import (
 	"arrowfeed/internal/metrics"
 	"arrowfeed/internal/object"
 	"arrowfeed/internal/retry"
+	"arrowfeed/internal/upkeep"
 )
 
 // Run runs a worker until ctx ends and its loads are finished or handed back.
@@ -65,15 +66,13 @@ func run(ctx context.Context, cfg config.Config, log *slog.Logger) error {
 
 	var background sync.WaitGroup
 	defer background.Wait()
-	if cfg.Output.KeepReplaced > 0 {
-		background.Go(func() { load.Sweep(ctx, client, cfg.Output, log) })
-	}
+	background.Go(func() { upkeep.Run(ctx, client, cfg, log) })
 	probes.conn.Store(client.JS.Conn())
 	log.Info("ready", "events", cfg.Events.Subject, "output", cfg.Output.Prefix+".>", "concurrency", cfg.Concurrency, "memory", int64(cfg.Memory.Size))
 	forget := context.AfterFunc(ctx, func() { log.Info("stopping", "grace", cfg.ShutdownGrace.String()) })
 	defer forget()
 	events := consumer.Consumer{
-		Client: client, Sources: sources, Slots: cfg.Concurrency, Grace: cfg.ShutdownGrace, Handle: loader.Handle, Outcomes: measured.Events,
+		Client: client, Config: cfg, Sources: sources, Slots: cfg.Concurrency, Grace: cfg.ShutdownGrace, Handle: loader.Handle, Outcomes: measured.Events,
 	}
 	events.Run(ctx)
 	return nil

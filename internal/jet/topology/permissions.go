@@ -1,7 +1,6 @@
 package topology
 
 import (
-	"errors"
 	"fmt"
 	"strings"
 
@@ -9,6 +8,7 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 
 	"arrowfeed/internal/config"
+	"arrowfeed/internal/jet"
 	"arrowfeed/internal/ledger"
 )
 
@@ -39,23 +39,11 @@ func Permissions(cfg config.Config) []string {
 	return subjects
 }
 
-// CheckPermissions names each of Permissions that the connection lacks. It
-// changes nothing: its messages have no reply subject and name no real
-// consumer, and a stream refuses them for their header.
+// CheckPermissions names each of Permissions that the connection lacks. It changes nothing.
 func CheckPermissions(conn *nats.Conn, cfg config.Config) error {
-	var denied []string
-	for _, pattern := range Permissions(cfg) {
-		probe := nats.NewMsg(strings.NewReplacer(">", "_check._check", "*", "_check").Replace(pattern))
-		probe.Header.Set(jetstream.ExpectedStreamHeader, "_check")
-		if err := errors.Join(conn.PublishMsg(probe), conn.Flush()); err != nil {
-			return err
-		}
-		if last := conn.LastError(); errors.Is(last, nats.ErrPermissionViolation) && strings.Contains(last.Error(), `"`+probe.Subject+`"`) {
-			denied = append(denied, pattern)
-		}
-	}
+	denied, err := jet.Denied(conn, Permissions(cfg)...)
 	if denied != nil {
 		return fmt.Errorf("the NATS user may not publish to %s; allow that", strings.Join(denied, ", "))
 	}
-	return nil
+	return err
 }

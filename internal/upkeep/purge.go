@@ -1,4 +1,4 @@
-package load
+package upkeep
 
 import (
 	"context"

@@ -1,0 +1,46 @@
+package load
+
+import (
+	"context"
+	"io"
+
+	"github.com/prometheus/client_golang/prometheus"
+
+	"arrowfeed/internal/object"
+	"arrowfeed/internal/parse"
+)
+
+func (a *attempt) open(ctx context.Context) (err error) {
+	if a.body == nil {
+		if a.body, err = a.store.Open(ctx, a.info.Ref); err != nil {
+			return err
+		}
+	}
+	body := &counted{a.body, a.feed.metrics.Bytes}
+	parser, err := parse.Open(body, a.room.fit(parse.Options{
+		Settings: a.feed.Settings, Feed: a.memory.Memory(), Key: a.object.Key, BatchBytes: a.output.BatchBytes(),
+		At: io.NewSectionReader(body, 0, a.body.Size),
+	}))
+	if err == nil {
+		a.rows = &rows{parser: parser}
+		a.outline = parser.Outline()
+	}
+	return err
+}
+
+type counted struct {
+	body  *object.Reader
+	bytes prometheus.Counter
+}
+
+func (c counted) Read(p []byte) (int, error) {
+	n, err := c.body.Read(p)
+	c.bytes.Add(float64(n))
+	return n, err
+}
+
+func (c counted) ReadAt(p []byte, offset int64) (int, error) {
+	n, err := c.body.ReadAt(p, offset)
+	c.bytes.Add(float64(n))
+	return n, err
+}
