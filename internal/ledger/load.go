@@ -43,6 +43,9 @@ type Load struct {
 	// Forced says that an operator has vouched for the content, however little it is like what it replaces.
 	Forced bool `json:"forced,omitempty"`
 
+	// Alias is the latest other content that was found to have the same bytes, in a feed that keeps versions.
+	Alias Content `json:"alias,omitzero"`
+
 	// Withdrawn says why a load reads nothing and has no ETag: it only takes back the rows of those that it follows.
 	Withdrawn string `json:"withdrawn,omitempty"`
 
@@ -121,6 +124,11 @@ func (l Load) LastOK() Predecessor {
 		return Predecessor{l.Generation, l.ID}
 	}
 	return l.Follows
+}
+
+// Knows reports whether an object's last load stands for the content with an ETag, so that there is nothing to load.
+func (l Load) Knows(etag string) bool {
+	return etag != "" && !l.Unread && (etag == l.ETag || etag == l.Alias.ETag)
 }
 
 // File identifies the object and its content, and so is the same for every load of them.

@@ -85,10 +85,10 @@ type action struct {
 
 func decide(s situation) action {
 	switch {
-	case s.refusal != nil:
-		return s.whenRefused()
 	case s.unrecorded():
 		return action{step: doRecord, again: true}
+	case s.refusal != nil:
+		return s.whenRefused()
 	case s.last.State == ledger.Running:
 		return s.whenUnfinished()
 	}
@@ -100,13 +100,17 @@ func (s situation) unrecorded() bool { return s.last.State == ledger.Running && 
 
 // whenRefused gives delayed retries for a bounded time, then a dead letter.
 func (s situation) whenRefused() action {
+	delay, patient := s.retryDelay()
+	if patient && isUnavailable(s.refusal) {
+		return action{step: doRetry, delay: delay}
+	}
 	if s.alreadyRead() {
 		return action{step: doNothing}
 	}
 	if s.inOtherHands() {
 		return action{step: doWait, delay: s.busyDelay()}
 	}
-	if delay, patient := s.retryDelay(); patient {
+	if patient {
 		return action{step: doRetry, delay: delay}
 	}
 	version := s.wanted().Version
@@ -132,6 +136,9 @@ func (s situation) alreadyRead() bool {
 
 // retryDelay counts deliveries as well as time, so that an event from a long backlog gets its retries too.
 func (s situation) retryDelay() (delay time.Duration, patient bool) {
+	if unavailable, ok := errors.AsType[*object.UnavailableError](s.refusal); ok {
+		return s.unavailableDelay(unavailable.Alone)
+	}
 	patience := s.retryFor
 	if errors.Is(s.refusal, object.ErrNotFound) {
 		patience = min(patience, notFoundFor)
@@ -143,6 +150,13 @@ func (s situation) retryDelay() (delay time.Duration, patient bool) {
 	}
 	patient = waited < patience || s.now.Sub(s.delivery.Published) < patience
 	return backOff(s.delivery.Count, time.Second, longest), patient
+}
+
+// unavailableDelay waits out an outage for ever, and looks often enough to notice its end soon.
+func (r request) unavailableDelay(alone time.Duration) (delay time.Duration, patient bool) {
+	const shortest, longestInOutage = 100 * time.Millisecond, 2 * time.Second
+	longest := min(max(longestInOutage, alone/2), r.retryFor/3, time.Minute)
+	return backOff(r.delivery.Count, shortest, max(shortest, longest)), alone == 0 || alone < r.retryFor
 }
 
 // inOtherHands reports whether another event's worker seems to be running the last load.

@@ -1,6 +1,7 @@
 package load
 
 import (
+	"errors"
 	"reflect"
 	"strings"
 	"testing"
@@ -78,6 +79,10 @@ func replayAfter(generation int) fact {
 
 func delivered(count int, published time.Time) fact {
 	return func(s *situation) { s.delivery = Delivery{Event: "ours", Count: count, Published: published} }
+}
+
+func unavailable(alone time.Duration) fact {
+	return func(s *situation) { s.refusal = &object.UnavailableError{Cause: errors.New("500"), Alone: alone} }
 }
 
 func deaths(count int) fact { return func(s *situation) { s.last.Deaths = count } }
@@ -160,6 +165,12 @@ func TestDecide(t *testing.T) {
 		{"an overwrite supersedes a long load", []fact{running("b"), otherEvent, publishing}, supersede},
 		{"an overwrite waits for a young load", []fact{running("b"), otherEvent, publishing, young}, wait},
 		{"new settings supersede an abandoned load", []fact{running("a"), newSettings}, supersede},
+
+		{"an outage is waited out, with short pauses", []fact{unavailable(0), delivered(999, longAgo)}, action{step: doRetry, delay: 2 * time.Second}},
+		{"it leaves a load to be resumed", []fact{running("a"), unavailable(0)}, action{step: doRetry, delay: 100 * time.Millisecond}},
+		{"an object that fails alone is tried less often", []fact{unavailable(time.Minute), exhausted}, action{step: doRetry, delay: 25600 * time.Millisecond}},
+		{"and at last given up", []fact{unavailable(time.Hour)}, action{step: doGiveUp, reason: "500"}},
+		{"with its load", []fact{running("a"), unavailable(time.Hour)}, action{step: doAbort, reason: "500", unread: true}},
 
 		{"a refusal is retried", []fact{denied}, action{step: doRetry, delay: time.Second}},
 		{"retries slow down", []fact{denied, delivered(4, now)}, action{step: doRetry, delay: 8 * time.Second}},

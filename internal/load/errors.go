@@ -17,8 +17,20 @@ var (
 	errFenced   = errors.New("another worker has taken the event")
 )
 
+// isRefusal reports whether S3 does not give an object, for now or for good.
 func isRefusal(err error) bool {
-	return errors.Is(err, object.ErrNotFound) || errors.Is(err, object.ErrRefused)
+	return errors.Is(err, object.ErrNotFound) || errors.Is(err, object.ErrRefused) || isUnavailable(err)
+}
+
+func isUnavailable(err error) bool {
+	_, unavailable := errors.AsType[*object.UnavailableError](err)
+	return unavailable
+}
+
+// isOutage reports whether an object is unavailable along with the rest of its bucket.
+func isOutage(err error) bool {
+	unavailable, ok := errors.AsType[*object.UnavailableError](err)
+	return ok && unavailable.Alone == 0
 }
 
 // isStale reports whether an attempt failed because the object or the size limit is not what it was at the start.

@@ -48,6 +48,11 @@ func (j *job) run(ctx context.Context) error {
 func (j *job) firstSight(ctx context.Context) error {
 	body, err := j.store.Open(ctx, j.wanted())
 	if isRefusal(err) {
+		s := situation{request: j.request, now: time.Now(), refusal: err}
+		// Asking again would hold the slot for as long once more.
+		if decided := decide(s); decided.step == doRetry && isUnavailable(err) {
+			return j.act(ctx, s, decided)
+		}
 		return errAgain
 	}
 	if err != nil {

@@ -16,6 +16,7 @@ import (
 	"strconv"
 	"sync"
 
+	"arrowfeed/feed/wire"
 	"arrowfeed/internal/config"
 	"arrowfeed/internal/consumer/event"
 	"arrowfeed/internal/jet"
@@ -107,7 +108,14 @@ func (l *Loader) Handle(ctx context.Context, d Delivery) Result {
 }
 
 func (l *Loader) handleObject(ctx context.Context, d Delivery, named event.Object) Result {
-	named.Key = l.trueKey(ctx, named)
+	key, err := l.trueKey(ctx, named)
+	if unavailable, ok := errors.AsType[*object.UnavailableError](err); ok {
+		asking := request{policy: policy{retryFor: l.cfg.Events.RetryFor}, delivery: d}
+		if delay, patient := asking.unavailableDelay(unavailable.Alone); patient {
+			return l.result(ctx, d, wire.Source(named.Bucket, key), Deferred, deferral{err, delay})
+		}
+	}
+	named.Key = key
 	if l.cfg.Events.Ignores(named.Key) {
 		return Result{Outcome: Ignored}
 	}
@@ -151,18 +159,20 @@ func (l *Loader) handleInFeed(ctx context.Context, d Delivery, named event.Objec
 }
 
 // trueKey asks the store which spelling of a key is meant, when the event leaves that open.
-func (l *Loader) trueKey(ctx context.Context, named event.Object) string {
+// If the store cannot tell now, the error says so, and the key is the one that it was asked about.
+func (l *Loader) trueKey(ctx context.Context, named event.Object) (string, error) {
 	if named.DecodedKey == "" || l.cfg.Permit(named.Bucket, named.DecodedKey) != nil {
-		return named.Key
+		return named.Key, nil
 	}
 	info, err := l.store.Stat(ctx, object.Ref{Bucket: named.Bucket, Key: named.Key})
-	if err == nil && info.ETag == named.ETag {
-		return named.Key
+	if isUnavailable(err) || err == nil && info.ETag == named.ETag {
+		return named.Key, err
 	}
-	if _, err := l.store.Stat(ctx, object.Ref{Bucket: named.Bucket, Key: named.DecodedKey}); err != nil {
-		return named.Key
+	_, err = l.store.Stat(ctx, object.Ref{Bucket: named.Bucket, Key: named.DecodedKey})
+	if err == nil || isUnavailable(err) {
+		return named.DecodedKey, err
 	}
-	return named.DecodedKey
+	return named.Key, nil
 }
 
 // result settles an object's part of a delivery, and logs why it is not done.
@@ -175,7 +185,7 @@ func (l *Loader) result(ctx context.Context, d Delivery, source string, done Out
 		line := []any{"source", source, "event", d.Event, "in", result.Delay.String(), "error", err}
 		if later, deferred := errors.AsType[deferral](err); !deferred {
 			l.log.Error("cannot load; will try again", line...)
-		} else if !errors.Is(later.cause, errBusy) {
+		} else if !errors.Is(later.cause, errBusy) && !isOutage(later.cause) {
 			l.log.Warn("cannot read; will try again", line...)
 		}
 	}
