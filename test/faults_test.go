@@ -1,7 +1,6 @@
 package test
 
 import (
-	"bytes"
 	"flag"
 	"fmt"
 	"maps"
@@ -21,6 +20,9 @@ var (
 	faultSeed  = flag.Uint64("seed", 1, "the seed of the fault tests")
 )
 
+// bodyPause keeps loads open long enough to be struck.
+const bodyPause = 6 * time.Millisecond
+
 type fault struct {
 	name   string
 	weight int
@@ -31,6 +33,8 @@ var (
 	killWorker   = fault{"kill -9 of a worker", 6, (*storm).killWorker}
 	freezeWorker = fault{"SIGSTOP past ack_wait", 3, (*storm).freezeWorker}
 	faults       = []fault{
+		{"growth", 2, func(s *storm) { s.overwriteOften(s.grown, s.grown) }},
+		{"corrections", 2, func(s *storm) { s.overwriteOften(s.corrected, s.restored) }},
 		killWorker,
 		freezeWorker,
 		{"cut bodies", 3, func(s *storm) { s.spoilS3(testbed.Fault{Cut: true, After: 50_000 + s.random.IntN(500_000)}) }},
@@ -48,27 +52,41 @@ func TestEveryRowOnceThroughFaults(t *testing.T) {
 		lottery = append(lottery, slices.Repeat([]fault{f}, f.weight)...)
 	}
 	for i := range *faultCount {
+		// The first fault is left alone, so that a load is sure to continue another.
+		s.restless = i > 0 && s.random.IntN(2) == 0
+		s.revisiting = i > 0 && s.random.IntN(3) == 0
 		if i < len(faults) {
 			s.endure(faults[i])
 		} else {
 			s.endure(lottery[s.random.IntN(len(lottery))])
 		}
 	}
-	t.Logf("all events were settled %.1fs after the last fault", s.Settle().Seconds())
-	loads := s.ExpectOnce(s.want)
-	testbed.Equal(t, "dead letters", s.Letters(), nil)
-
-	var rows, messages, resumed int
-	for _, found := range loads {
-		rows += found[0].Rows
-		messages += found[0].Messages
-		resumed += min(len(found[0].Attempts)-1, 1)
-	}
-	t.Logf("%d faults, %d files, %d events, %d rows, %d messages; %d loads were written by more than one attempt",
-		*faultCount, len(s.want), s.Stream("FILES").State.Msgs, rows, messages, resumed)
+	loads := s.expectLastVersions()
 	s.logRecoveries(loads)
-	if resumed == 0 {
-		t.Error("no fault struck in the middle of a load")
+	s.expectVariety(loads)
+}
+
+// expectVariety fails a run that was too calm to prove anything.
+func (s *storm) expectVariety(loads map[string][]*testbed.Load) {
+	var uploads, rows, messages int
+	for _, history := range s.histories {
+		uploads += len(history)
+	}
+	kinds := map[string]int{}
+	for _, load := range slices.Concat(slices.Collect(maps.Values(loads))...) {
+		rows += load.Rows
+		messages += load.Messages
+		kinds[load.Header("End")]++
+		kinds["resumed"] += min(len(load.Attempts)-1, 1)
+		kinds["replacing"] += min(len(load.Header("Replaces")), 1)
+		kinds["continuing"] += min(len(load.Header("Continues")), 1)
+	}
+	s.t.Logf("%d faults, %d keys, %d uploads, %d events, %d rows, %d messages; loads: %v",
+		*faultCount, len(s.histories), uploads, s.Stream("FILES").State.Msgs, rows, messages, kinds)
+	for _, kind := range []string{"resumed", "replacing", "continuing"} {
+		if kinds[kind] == 0 {
+			s.t.Errorf("no load was %s", kind)
+		}
 	}
 }
 
@@ -77,7 +95,7 @@ func TestFaultsAreNoticedWithoutTheFence(t *testing.T) {
 	for range 10 {
 		s.endure(freezeWorker)
 		s.Settle()
-		if violations := testbed.Violations(s.Loads(), s.want); violations != nil {
+		if violations := s.histories.Violations(s.Loads()); violations != nil {
 			t.Logf("as expected: %.200s", violations[0])
 			return
 		}
@@ -90,7 +108,7 @@ func TestRestartOfTheOnlyServer(t *testing.T) {
 	for _, signal := range []syscall.Signal{syscall.SIGTERM, syscall.SIGKILL} {
 		s.endure(fault{name: signal.String(), inject: func(s *storm) { s.restart(s.servers[0], signal) }})
 	}
-	s.logRecoveries(s.ExpectOnce(s.want))
+	s.logRecoveries(s.expectLastVersions())
 }
 
 // storm is three workers under a steady load of files.
@@ -102,19 +120,33 @@ type storm struct {
 	workers    map[string]*testbed.Worker
 	s3Fault    atomic.Pointer[testbed.Fault]
 	packed     []byte
-	want       map[string]int
-	latest     string // the key of a file that is being loaded
+	histories  testbed.Histories
+	files      []string // the keys, but for probes
+	delayed    []string // events that are yet to be sent
 	recoveries map[string][]recovery
-	// ends has the End header of each source's last message, up to the sequence number seen.
-	ends map[string]string
-	seen uint64
+	// latest is the key of a file that is being loaded, and before is how things stood at its upload.
+	latest string
+	before mark
+	// revisiting makes a fault strike an overwrite of an earlier file, and restless changes the file as it strikes.
+	revisiting, restless bool
+	// progress is by source, up to the sequence number seen.
+	progress map[string]progress
+	seen     uint64
 }
+
+type mark struct {
+	time            time.Time
+	messages, reads int
+}
+
+// packedVersion is the one that is uploaded compressed.
+var packedVersion = testbed.Version{Rows: bigRows}
 
 func newStorm(t *testing.T, servers int, tags string) *storm {
 	t.Parallel()
 	s := &storm{
 		t: t, random: rand.New(rand.NewPCG(*faultSeed, 0)), packed: gzipped(t, big()),
-		workers: map[string]*testbed.Worker{}, want: map[string]int{}, ends: map[string]string{}, recoveries: map[string][]recovery{},
+		workers: map[string]*testbed.Worker{}, histories: testbed.Histories{}, progress: map[string]progress{}, recoveries: map[string][]recovery{},
 	}
 	var urls string
 	s.servers, urls = testbed.Servers(t, servers)
@@ -124,7 +156,7 @@ func newStorm(t *testing.T, servers int, tags string) *storm {
 		if fault := s.s3Fault.Load(); fault != nil {
 			return *fault
 		}
-		return testbed.Fault{Pause: 6 * time.Millisecond} // keeps loads open long enough to be struck
+		return testbed.Fault{Pause: bodyPause}
 	})
 	for range 3 {
 		s.addWorker()
@@ -140,49 +172,80 @@ func (s *storm) addWorker() {
 	s.workers[w.Name] = w
 }
 
-// upload adds a file, of which one in four is compressed and one in three announced twice.
+// upload adds a file, of which one in four is compressed.
 func (s *storm) upload() {
-	s.latest = fmt.Sprintf("%04d.csv", len(s.want))
-	cut := big()[:midway+s.random.IntN(1<<20)]
-	content := cut[:bytes.LastIndexByte(cut, '\n')+1]
-	s.want[s.latest] = bytes.Count(content, []byte("\n")) - 1
+	key := fmt.Sprintf("%04d.csv", len(s.histories))
+	s.files = append(s.files, key)
+	version := testbed.Version{Rows: s.someRows()}
 	if s.random.IntN(4) == 0 {
-		content = s.packed
-		s.want[s.latest] = bigRows
+		version = packedVersion
 	}
-	s.Upload(s.latest, content)
-	if s.random.IntN(3) == 0 {
-		s.Announce(s.latest)
-	}
+	s.begin(key, version)
+}
+
+// begin uploads a version of what is then the latest file.
+func (s *storm) begin(key string, version testbed.Version) {
+	s.latest = key
+	s.before = mark{time.Now(), s.progressOf(key).messages, len(s.S3.Requests("GET", key))}
+	s.announce(s.put(key, version))
 }
 
 // endure injects a fault while a file is being published, and waits until a new file gets through.
 func (s *storm) endure(f fault) {
-	s.upload()
-	testbed.Eventually(s.t, "the file is being published", func() bool { return s.stored(s.latest, "") })
-	time.Sleep(time.Duration(s.random.IntN(60)) * time.Millisecond)
+	if s.revisiting {
+		recent := s.files[max(len(s.files)-5, 0):]
+		s.revise(recent[s.random.IntN(len(recent))], s.anyChange)
+	} else {
+		s.upload()
+	}
+	s.deliverDelayed()
+	s.awaitPublishing()
+	if s.restless {
+		for range s.random.IntN(3) {
+			s.overwrite(s.anyChange)
+		}
+	}
 	f.inject(s)
 
-	probe := fmt.Sprintf("%04d-probe.csv", len(s.want))
-	s.recoveries[f.name] = append(s.recoveries[f.name], recovery{time.Now(), s.latest, probe})
-	s.want[probe] = 10
-	s.Upload(probe, testbed.Table(0, 10, 0))
-	testbed.Eventually(s.t, "work goes on after "+f.name, func() bool { return s.stored(probe, "ok") })
+	probe := fmt.Sprintf("%04d-probe.csv", len(s.histories))
+	s.recoveries[f.name] = append(s.recoveries[f.name], recovery{s.before.time, time.Now(), s.latest, probe})
+	s.Publish(s.put(probe, testbed.Version{Rows: 10}))
+	s.awaitOK(probe, "work goes on after "+f.name)
+}
+
+// expectLastVersions lets the work end, and checks every row in the stream and in what `worker read` prints.
+func (s *storm) expectLastVersions() map[string][]*testbed.Load {
+	s.deliverDelayed()
+	s.t.Logf("all events were settled %.1fs after the last fault", s.Settle().Seconds())
+	loads := s.Loads()
+	testbed.Equal(s.t, "violations", s.histories.Violations(loads), nil)
+	testbed.Equal(s.t, "dead letters", s.Letters(), nil)
+	s.ExpectReadAgrees(loads)
+	return loads
 }
 
 // recovery is the end of one fault.
 type recovery struct {
-	ended         time.Time
-	struck, probe string
+	uploaded, ended time.Time
+	struck, probe   string
+}
+
+// secondsUntilOK is how long after the fault a key's next ok load ended.
+func (r recovery) secondsUntilOK(loads []*testbed.Load) float64 {
+	for _, load := range loads {
+		if load.Header("End") == "ok" && load.Time.After(r.uploaded) {
+			return max(load.Time.Sub(r.ended).Seconds(), 0)
+		}
+	}
+	return 0
 }
 
 func (s *storm) logRecoveries(loads map[string][]*testbed.Load) {
 	for _, name := range slices.Sorted(maps.Keys(s.recoveries)) {
 		var fresh, struck []float64
 		for _, r := range s.recoveries[name] {
-			after := func(key string) float64 { return max(loads[testbed.Source(key)][0].Time.Sub(r.ended).Seconds(), 0) }
-			fresh = append(fresh, after(r.probe))
-			struck = append(struck, after(r.struck))
+			fresh = append(fresh, r.secondsUntilOK(loads[testbed.Source(r.probe)]))
+			struck = append(struck, r.secondsUntilOK(loads[testbed.Source(r.struck)]))
 		}
 		slices.Sort(fresh)
 		slices.Sort(struck)

@@ -7,13 +7,16 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
 	"arrowfeed/internal/testbed"
 )
 
-// stored reports whether the output stream has a message of a key, with the given end if that is set.
-func (s *storm) stored(key, end string) bool {
+// progress counts a key's messages in the output stream, and the ok ends among them.
+type progress struct{ messages, ok int }
+
+func (s *storm) progressOf(key string) progress {
 	ctx, cancel := context.WithTimeout(s.t.Context(), time.Second)
 	defer cancel()
 	stream, err := s.JS.Stream(ctx, "BATCHES")
@@ -21,16 +24,35 @@ func (s *storm) stored(key, end string) bool {
 		var message *jetstream.RawStreamMsg
 		if message, err = stream.GetMsg(ctx, s.seen+1); err == nil {
 			s.seen++
-			s.ends[message.Header.Get("Arrowfeed-Source")] = message.Header.Get("Arrowfeed-End")
+			s.count(message.Header)
 		}
 	}
-	last, begun := s.ends[testbed.Source(key)]
-	return begun && (end == "" || last == end)
+	return s.progress[testbed.Source(key)]
+}
+
+func (s *storm) count(header nats.Header) {
+	source := header.Get("Arrowfeed-Source")
+	p := s.progress[source]
+	p.messages++
+	if header.Get("Arrowfeed-End") == "ok" {
+		p.ok++
+	}
+	s.progress[source] = p
+}
+
+// awaitPublishing returns a moment after the latest file's next message.
+func (s *storm) awaitPublishing() {
+	testbed.Eventually(s.t, s.latest+" is being published", func() bool { return s.progressOf(s.latest).messages > s.before.messages })
+	time.Sleep(time.Duration(s.random.IntN(60)) * time.Millisecond)
+}
+
+func (s *storm) awaitOK(key, what string) {
+	testbed.Eventually(s.t, what, func() bool { return s.progressOf(key).ok > 0 })
 }
 
 // victim is the worker that has the latest file, if it is still alive.
 func (s *storm) victim() *testbed.Worker {
-	for _, request := range s.S3.Requests("GET", s.latest) {
+	for _, request := range s.S3.Requests("GET", s.latest)[s.before.reads:] {
 		if w := s.workers[request.Worker]; w != nil {
 			return w
 		}
@@ -48,7 +70,7 @@ func (s *storm) killWorker() {
 func (s *storm) freezeWorker() {
 	w := s.victim()
 	w.Signal(syscall.SIGSTOP)
-	time.Sleep(time.Duration(2100+s.random.IntN(1200)) * time.Millisecond)
+	s.pause(2100 + s.random.IntN(1200))
 	w.Signal(syscall.SIGCONT)
 }
 
@@ -56,7 +78,7 @@ func (s *storm) freezeWorker() {
 func (s *storm) spoilS3(fault testbed.Fault) {
 	s.s3Fault.Store(&fault)
 	s.S3.CloseClientConnections()
-	time.Sleep(time.Duration(200+s.random.IntN(600)) * time.Millisecond)
+	s.pause(200 + s.random.IntN(600))
 	s.s3Fault.Store(nil)
 }
 
@@ -72,7 +94,7 @@ func (s *storm) fillOutput() {
 	s.limitOutput(func() int64 { return limit })
 	s.upload()
 	testbed.Eventually(s.t, "the output stream is full", func() bool { return used() > limit-2*smallPayload })
-	time.Sleep(time.Duration(200+s.random.IntN(600)) * time.Millisecond)
+	s.pause(200 + s.random.IntN(600))
 	s.limitOutput(func() int64 { return -1 })
 }
 
@@ -84,6 +106,6 @@ func (s *storm) killLeader() {
 func (s *storm) restart(server *testbed.Server, signal syscall.Signal) {
 	server.Signal(signal)
 	server.ExitCode(s.t)
-	time.Sleep(time.Duration(s.random.IntN(1000)) * time.Millisecond)
+	s.pause(s.random.IntN(1000))
 	server.Start(s.t)
 }

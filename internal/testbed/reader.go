@@ -26,6 +26,10 @@ func Table(from, to, salt int) []byte {
 	return text
 }
 
+func saltOf(n, check int) int { return check - n*7 }
+
+func noteOf(n int) string { return "row " + strconv.Itoa(n) + ", quoted" }
+
 // Load is what the output stream holds on one subject.
 type Load struct {
 	Subject string
@@ -40,6 +44,8 @@ type Load struct {
 	First, Salt int
 	// Faults lists what is out of place: gaps, repeats, rows of another table, or messages after the end.
 	Faults []string
+
+	sequence uint64 // of the last message
 }
 
 // Header returns an Arrowfeed header of the last message.
@@ -60,6 +66,7 @@ func (l *Load) take(message *jetstream.RawStreamMsg) {
 	}
 	l.Last = message.Header
 	l.Time = message.Time
+	l.sequence = message.Sequence
 	l.Messages++
 	l.Largest = max(l.Largest, (&nats.Msg{Header: message.Header, Data: message.Data}).Size())
 	if !slices.Contains(l.Attempts, l.Header("Attempt")) {
@@ -91,10 +98,10 @@ func (l *Load) checkTable(numbers, checks *array.Int64, notes *array.String) {
 		check := int(checks.Value(i))
 		if l.Rows+i == 0 {
 			l.First = n
-			l.Salt = check - n*7
+			l.Salt = saltOf(n, check)
 		}
 		inPlace := n == l.First+l.Rows+i
-		intact := check == n*7+l.Salt && notes.Value(i) == "row "+strconv.Itoa(n)+", quoted"
+		intact := saltOf(n, check) == l.Salt && notes.Value(i) == noteOf(n)
 		if !inPlace || !intact {
 			l.fault("row %d is %d, %d, %q", l.Rows+i, n, check, notes.Value(i))
 			return
