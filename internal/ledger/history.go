@@ -21,6 +21,7 @@ type History struct {
 
 	mu      sync.Mutex
 	cached  SchemaVersion
+	stored  time.Time // tells the record from another that a restored ledger gave its revision
 	fetched time.Time
 }
 
@@ -43,15 +44,31 @@ func (h *History) Current(ctx context.Context, since time.Time) (SchemaVersion, 
 	defer h.mu.Unlock()
 	now := time.Now()
 	if h.fetched.Before(since) || now.Sub(h.fetched) > cacheLife {
-		version, revision, err := get[SchemaVersion](ctx, h.ledger, h.key(latest))
-		if err != nil {
+		if err := h.fetch(ctx); err != nil {
 			return SchemaVersion{}, err
 		}
-		version.revision = revision
-		h.cached = version.upgraded()
 		h.fetched = now
 	}
 	return h.cached, nil
+}
+
+// fetch decodes only a record that has changed, since a wide feed's takes longer than a small file.
+func (h *History) fetch(ctx context.Context) error {
+	message, err := h.ledger.client.Last(ctx, h.ledger.stream, h.ledger.prefix+h.key(latest))
+	if err != nil {
+		return err
+	}
+	if message.Sequence > 0 && message.Sequence == h.cached.revision && message.Time.Equal(h.stored) {
+		return nil
+	}
+	version, err := decode[SchemaVersion](message)
+	if err != nil {
+		return err
+	}
+	version.revision = message.Sequence
+	h.cached = version.upgraded()
+	h.stored = message.Time
+	return nil
 }
 
 // Version returns the schema with a number.
@@ -80,7 +97,8 @@ type Proposal func(current SchemaVersion) (next SchemaVersion, changed bool, err
 func (h *History) Merge(ctx context.Context, source string, propose Proposal) (SchemaVersion, error) {
 	version, err := h.change(ctx, source, propose)
 	if errors.Is(err, jet.ErrTooLarge) {
-		err = &SchemaError{"the feed's schema would not fit one message; raise max_payload on the NATS server"}
+		err = &SchemaError{"the feed's schema has no room for the file's columns, since it must fit one message; " +
+			"send the file to another feed, or raise max_payload on the NATS server"}
 	}
 	return version, err
 }
@@ -100,20 +118,29 @@ func (h *History) change(ctx context.Context, source string, propose Proposal) (
 		if err != nil || !changed {
 			return current, err
 		}
+		next.Number = current.Number + 1
+		next.Rules = currentRules
+		next.Source = source
+		next.Time = time.Now().UTC()
+		if !leavesRoom(current.size(), next.size(), int(h.ledger.client.JS.Conn().MaxPayload())) {
+			return current, jet.ErrTooLarge
+		}
 		if current.Number > 0 {
 			if err := archive(ctx, h.ledger, h.key(strconv.Itoa(current.Number)), current); err != nil {
 				return current, err
 			}
 		}
-		next.Number = current.Number + 1
-		next.Rules = currentRules
-		next.Source = source
-		next.Time = time.Now().UTC()
 		if _, err = put(ctx, h.ledger, h.key(latest), next, current.revision); !errors.Is(err, jet.ErrConflict) {
 			h.forget()
 			return next, err
 		}
 	}
+}
+
+// leavesRoom reports whether a schema's record may go from one size to another. Its last eighth is kept
+// for changes that take little of what is left, so that wide files do not shut out ordinary ones.
+func leavesRoom(before, after, limit int) bool {
+	return after <= limit-limit/8 || after-before <= (limit-before)/16
 }
 
 func (h *History) forget() {

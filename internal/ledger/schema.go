@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"encoding/json"
 	"fmt"
 	"slices"
 	"time"
@@ -45,6 +46,11 @@ func (v SchemaVersion) upgraded() SchemaVersion {
 	}
 	v.Rules = currentRules
 	return v
+}
+
+func (v SchemaVersion) size() int {
+	encoded, _ := json.Marshal(v) // plain values always encode
+	return len(encoded)
 }
 
 // Memory is what the parser is told of the feed.

@@ -24,10 +24,13 @@ func (p policy) mayHaveGrown(load ledger.Load) bool {
 }
 
 // planGrowth finds whether the file has only grown, by comparing its first
-// rows with those in the stream. That works for every format and costs a first
+// rows with those that were published. That works for every format and costs a first
 // load nothing. It leaves the file at the first row to publish.
 func (a *attempt) planGrowth(ctx context.Context, plan *ledger.Plan) error {
-	err := a.matchPublished(ctx)
+	err := a.matchLineage(ctx)
+	if errors.Is(err, errUntold) {
+		err = a.matchPublished(ctx)
+	}
 	switch {
 	case err == nil:
 		plan.Continues = true
@@ -35,10 +38,8 @@ func (a *attempt) planGrowth(ctx context.Context, plan *ledger.Plan) error {
 		return nil
 	case !errors.Is(err, errDiffers):
 		return err
-	case a.rows.rewind():
-		return nil
 	}
-	return a.reopen(ctx)
+	return a.rewind(ctx)
 }
 
 // continued returns the loads that hold the file's published rows, latest first.
@@ -55,12 +56,20 @@ func (a *attempt) continued(ctx context.Context) (loads []ledger.Load, err error
 	return nil, errDiffers
 }
 
+// matchPublished reads the published rows back, at about two requests for each load.
 func (a *attempt) matchPublished(ctx context.Context) error {
 	earlier, err := a.continued(ctx)
 	if err != nil {
 		return err
 	}
+	if err := a.rewind(ctx); err != nil {
+		return err
+	}
+	a.traceAncestry()
 	for _, load := range slices.Backward(earlier) {
+		if load.Skipped == 0 {
+			a.rows.ancestry.firstSubject = load.Subject
+		}
 		for published, err := range a.stored.Batches(ctx, load) {
 			// Readers cannot get the lost rows either, so the whole file is published again.
 			if errors.Is(err, stored.ErrExpired) || errors.Is(err, stored.ErrCut) {
@@ -123,5 +132,3 @@ func sameValues(x, y arrow.Array) bool {
 	// NaN does not equal itself. ApproxEqual alone overlooks trailing NULs in text.
 	return array.ApproxEqual(x, y, array.WithNaNsEqual(true), array.WithAbsTolerance(0)) && x.String() == y.String()
 }
-
-func (a *attempt) lineageToRecord() *ledger.Lineage { return nil }

@@ -11,13 +11,14 @@ import (
 // A claim pins the feed's schema as it then was. If that already takes the
 // file's sample and there is no earlier load to continue, every owner finds
 // so, and nothing need be written. Otherwise no owner publishes until one has settled it.
-func (a *attempt) prepare(ctx context.Context) (err error) {
+func (a *attempt) prepare(ctx context.Context, own ownColumns) (err error) {
 	if a.memory, err = a.feed.history.Version(ctx, a.load.Memory); err != nil {
 		return err
 	}
 	if err := a.open(ctx); err != nil {
 		return err
 	}
+	a.rows.own = own
 	if err := a.refuseJunk(ctx); err != nil {
 		return err
 	}
@@ -30,6 +31,8 @@ func (a *attempt) prepare(ctx context.Context) (err error) {
 			return err
 		}
 		plan.Settled = true
+	} else if plan.Continues {
+		a.traceAncestry()
 	}
 	if plan == a.load.Plan {
 		return nil
@@ -46,11 +49,21 @@ func (a *attempt) prepare(ctx context.Context) (err error) {
 	return err
 }
 
+// rewind goes back to the file's first row.
+func (a *attempt) rewind(ctx context.Context) error {
+	if a.rows.rewind() {
+		return nil
+	}
+	return a.reopen(ctx)
+}
+
 // reopen reads the file from its start again.
 func (a *attempt) reopen(ctx context.Context) error {
+	own := a.rows.own
 	a.close()
 	if err := a.open(ctx); err != nil {
 		return err
 	}
+	a.rows.own = own
 	return a.adopt(a.known)
 }

@@ -29,7 +29,12 @@ func (j *job) chain(load ledger.Load, attempt string, after sink.Tail) *sink.Cha
 
 // publish stores the load's remaining rows and its end message. A bad file is not an error: it ends failed.
 func (a *attempt) publish(ctx context.Context, tail sink.Tail) (sink.Tail, error) {
-	err := a.guarded(func() error { return a.prepare(ctx) })
+	return a.pass(ctx, tail, ownColumns{})
+}
+
+// pass reads the file once, and again if that shows that its messages need other columns.
+func (a *attempt) pass(ctx context.Context, tail sink.Tail, own ownColumns) (sink.Tail, error) {
+	err := a.guarded(func() error { return a.prepare(ctx, own) })
 	chain := a.chain(a.load, a.id, tail)
 	var end sink.Tail
 	if err == nil {
@@ -37,6 +42,20 @@ func (a *attempt) publish(ctx context.Context, tail sink.Tail) (sink.Tail, error
 			end, err = a.pump(ctx, chain, tail.Stored())
 			return err
 		})
+	}
+	again := false
+	if err != nil && a.rows != nil {
+		err = a.guarded(func() error {
+			own, again = a.rows.anotherPass(err)
+			return err
+		})
+	}
+	if again {
+		if err := chain.Wait(); err != nil {
+			return sink.Tail{}, err
+		}
+		a.close()
+		return a.pass(ctx, chain.Tail(), own)
 	}
 	if reason, bad := faultOfFile(err); bad {
 		return chain.End(ctx, nil, wire.EndFailed, a.summary(reason))
@@ -74,7 +93,7 @@ func (a *attempt) pump(ctx context.Context, chain *sink.Chain, stored int64) (si
 		last := a.rows.parser.Done()
 		// Evidence can change without the Arrow schema, so the end is checked too.
 		if last || batch.Schema() != published {
-			if err := a.shareSchema(ctx); err != nil {
+			if err := a.shareSchema(ctx, chain, batch); err != nil {
 				return sink.Tail{}, err
 			}
 			published = batch.Schema()
@@ -92,7 +111,7 @@ func (a *attempt) pump(ctx context.Context, chain *sink.Chain, stored int64) (si
 func (a *attempt) emptyBatch() arrow.Record {
 	columns := a.rows.columns()
 	if a.rows.taken == 0 && !a.feed.SchemaPerFile {
-		columns = a.known.Columns
+		columns = a.rows.own.carried(a.known.Columns, columns)
 	}
 	return array.NewRecord(columns.Arrow(), nil, 0)
 }

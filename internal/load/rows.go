@@ -17,8 +17,18 @@ import (
 type rows struct {
 	parser   *parse.Reader
 	contract contract
-	batch    arrow.Record
-	used     int64 // of batch
+	own      ownColumns
+	// carried is as much of the feed's columns as the parser gives.
+	feed, carried schema.Schema
+	// leavesOut says that this is not all of them, and padded that it is more than the sample has.
+	leavesOut, padded bool
+	// ancestry, unless nil, takes every row that is handed out.
+	ancestry *ancestry
+
+	parsed *arrow.Schema // of the parser's last batch
+	end    error         // what the parser gave in place of a batch
+	batch  arrow.Record
+	used   int64 // of batch
 	// taken counts all rows handed out, and rescued those with something in _rescued.
 	taken, rescued int64
 }
@@ -43,12 +53,15 @@ func (r *rows) take(most int64) (arrow.Record, error) {
 	r.taken += count
 	rescued := run.Column(int(run.NumCols()) - 1)
 	r.rescued += count - int64(rescued.NullN())
+	if r.ancestry != nil {
+		r.ancestry.rows.Add(run)
+	}
 	return run, nil
 }
 
 // next returns the parser's next batch, with the columns that the contract leaves out moved to _rescued.
 func (r *rows) next() (arrow.Record, error) {
-	batch, err := r.parser.Next()
+	batch, err := r.parse()
 	if err != nil || r.contract.takesAll() {
 		return batch, err
 	}
@@ -57,6 +70,22 @@ func (r *rows) next() (arrow.Record, error) {
 		return nil, err
 	}
 	return conform.Record(batch, admitted)
+}
+
+func (r *rows) parse() (arrow.Record, error) {
+	batch, err := r.parser.Next()
+	r.end = err
+	if err == nil && batch.Schema() == r.parsed {
+		return batch, nil
+	}
+	// A column that is read without its feed's rules may be what fails the file.
+	if r.leavesOut && r.showsLeftOut() {
+		return nil, errLateColumns
+	}
+	if err == nil {
+		r.parsed = batch.Schema()
+	}
+	return batch, err
 }
 
 // rest returns what is left of the parser's batch.
@@ -88,5 +117,6 @@ func (r *rows) rewind() bool {
 		return false
 	}
 	r.used, r.taken, r.rescued = 0, 0, 0
+	r.ancestry = nil
 	return true
 }

@@ -6,7 +6,10 @@ import (
 	"io"
 	"time"
 
+	"github.com/apache/arrow/go/v17/arrow"
+
 	"arrowfeed/internal/ledger"
+	"arrowfeed/internal/sink"
 )
 
 // This file brings a file's columns and layout into its feed's schema. A file with no rows brings nothing.
@@ -39,7 +42,8 @@ func (a *attempt) knowsSample() bool {
 	return err == nil && !changed
 }
 
-// extendFeed reads the first batch before it changes the feed's schema, so that a file that fails at once leaves no trace there.
+// extendFeed reads the first batch and tries its size before it changes the
+// feed's schema, so that a file that fails at once leaves no trace there.
 func (a *attempt) extendFeed(ctx context.Context) error {
 	sample := a.shown()
 	// Which columns the feed takes depends on whether another file has come first.
@@ -57,11 +61,14 @@ func (a *attempt) extendFeed(ctx context.Context) error {
 	if err := a.adopt(trial); err != nil {
 		return err
 	}
-	_, err = a.rows.take(1)
+	first, err := a.rows.rest()
 	if errors.Is(err, io.EOF) { // the settings have left out every record
 		return nil
 	}
 	if err != nil {
+		return err
+	}
+	if err := a.chain(a.load, a.id, sink.Tail{}).Try(first); err != nil {
 		return err
 	}
 	if a.known, err = a.feed.history.Merge(ctx, a.object.Source(), learn); err != nil {
@@ -80,14 +87,11 @@ func (a *attempt) adopt(feed ledger.SchemaVersion) error {
 		return nil
 	}
 	a.rows.contract = a.contractOf(feed)
-	if a.rows.contract.takesAll() {
-		return a.rows.parser.Adopt(feed.Columns)
-	}
-	return a.rows.parser.Adopt(withOthersAsText(feed.Columns, a.rows.parser.Schema()))
+	return a.rows.adopt(feed.Columns)
 }
 
-// shareSchema brings the feed's history up to what the file has shown.
-func (a *attempt) shareSchema(ctx context.Context) error {
+// shareSchema brings the feed's history up to what the file has shown, unless the batch that showed it cannot be published.
+func (a *attempt) shareSchema(ctx context.Context, chain *sink.Chain, batch arrow.Record) error {
 	if a.feed.SchemaPerFile || a.rows.taken == 0 {
 		return nil
 	}
@@ -97,6 +101,9 @@ func (a *attempt) shareSchema(ctx context.Context) error {
 	}
 	if _, changed, err := learn(a.known); err == nil && !changed {
 		return nil
+	}
+	if err := chain.Try(batch); err != nil {
+		return err
 	}
 	merged, err := a.feed.history.Merge(ctx, a.object.Source(), learn)
 	if err == nil {

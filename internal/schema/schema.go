@@ -75,19 +75,21 @@ func (s Schema) Match(names []string) []int {
 			left--
 		}
 	}
-	if left == 0 {
-		return found
-	}
-	for _, key := range []func(string) string{strings.Clone, strings.ToLower} {
-		free := map[string]int{}
-		for i, f := range slices.Backward(s) {
-			if !taken[i] {
-				free[key(f.Name)] = i
+	exact := func(name string) string { return name }
+	for _, key := range []func(string) string{exact, strings.ToLower} {
+		if left == 0 {
+			break
+		}
+		wanted := make(map[string]int, left)
+		for n, name := range slices.Backward(names) {
+			if found[n] < 0 {
+				wanted[key(name)] = n
 			}
 		}
-		for n, name := range names {
-			if i, ok := free[key(name)]; ok && found[n] < 0 && !taken[i] {
+		for i := range s {
+			if n, ok := wanted[key(s[i].Name)]; ok && found[n] < 0 && !taken[i] {
 				found[n], taken[i] = i, true
+				left--
 			}
 		}
 	}

@@ -107,6 +107,25 @@ func (c *Chain) End(ctx context.Context, batch arrow.Record, end string, summary
 	return c.tail, err
 }
 
+// Try gives the *OversizeError that Append would, and publishes nothing.
+func (c *Chain) Try(batch arrow.Record) error {
+	trial := Chain{output: c.output, link: c.link, rows: c.rows}
+	trial.use(batch.Schema())
+	for from := int64(0); from < batch.NumRows(); {
+		piece, rows, err := trial.cut(batch, from)
+		if err != nil {
+			return err
+		}
+		piece.release()
+		from += rows
+		trial.rows += rows
+	}
+	return nil
+}
+
+// Tail is the last message that is stored. Call Wait first.
+func (c *Chain) Tail() Tail { return c.tail }
+
 // Wait returns when no message is in flight.
 func (c *Chain) Wait() error {
 	if c.inFlight != nil {
@@ -177,9 +196,6 @@ func (c *Chain) cut(batch arrow.Record, from int64) (*body, int64, error) {
 			expected := int64(fill * float64(room-len(c.encoder.preamble)) / c.rowBytes)
 			rows = min(rows, max(1, expected))
 		}
-		if rows == 1 {
-			room = most
-		}
 		slice := batch
 		if rows < batch.NumRows() {
 			slice = batch.NewSlice(from, from+rows)
@@ -192,9 +208,22 @@ func (c *Chain) cut(batch arrow.Record, from int64) (*body, int64, error) {
 			return piece, rows, nil
 		}
 		if rows == 1 {
-			return nil, 0, &OversizeError{Row: c.rows + 1, Bytes: piece.size, SchemaBytes: len(c.encoder.preamble), Room: most}
+			return piece, 1, c.encodeLarge(piece, slice, most)
 		}
 	}
+}
+
+// encodeLarge is for a row that a piece has only measured. It is copied once, and only if it fits.
+func (c *Chain) encodeLarge(piece *body, row arrow.Record, most int) error {
+	if piece.size > most {
+		return &OversizeError{Row: c.rows + 1, Bytes: piece.size, SchemaBytes: len(c.encoder.preamble), Room: most}
+	}
+	// The message in flight may be as large.
+	if err := c.Wait(); err != nil {
+		return err
+	}
+	piece.bytes = make([]byte, 0, piece.size)
+	return c.encoder.encode(piece, row, most)
 }
 
 func (c *Chain) send(ctx context.Context, piece *body, envelope wire.Envelope) error {
@@ -207,7 +236,7 @@ func (c *Chain) send(ctx context.Context, piece *body, envelope wire.Envelope) e
 	c.inFlight = stored
 	publish := func() {
 		defer close(stored)
-		defer bodies.Put(piece)
+		defer piece.release()
 		began := time.Now()
 		msg := &nats.Msg{Subject: c.link.Subject, Header: envelope.Header(), Data: piece.bytes}
 		sequence, err := c.output.store(ctx, msg, c.tail.Sequence)

@@ -3,6 +3,7 @@ package sink
 import (
 	"errors"
 	"fmt"
+	"runtime"
 	"strings"
 	"testing"
 	"time"
@@ -24,7 +25,7 @@ import (
 
 const maxPayload = 8 << 10
 
-func openOutput(t *testing.T) *Output {
+func openOutput(t *testing.T, maxPayload int32) *Output {
 	cfg := config.Default()
 	cfg.NATS.URL = testbed.Embedded(t, &server.Options{MaxPayload: maxPayload})
 	client, err := topology.Connect(t.Context(), cfg.NATS, retry.Brief())
@@ -60,7 +61,7 @@ func nested(t *testing.T, lengths ...int) arrow.Record {
 }
 
 func TestCutBatchesReadBackTheSame(t *testing.T) {
-	output, loads := openOutput(t), 0
+	output, loads := openOutput(t, maxPayload), 0
 	rapid.Check(t, func(r *rapid.T) {
 		loads++
 		batch := nested(t, rapid.SliceOfN(rapid.OneOf(rapid.IntRange(0, 9), rapid.IntRange(0, 6500)), 1, 200).Draw(r, "lengths")...)
@@ -90,7 +91,7 @@ func TestCutBatchesReadBackTheSame(t *testing.T) {
 }
 
 func TestOnlyAnotherAttemptsMessageFences(t *testing.T) {
-	output, batch := openOutput(t), nested(t, 1)
+	output, batch := openOutput(t, maxPayload), nested(t, 1)
 	publish := func(attempt string) error {
 		chain := join(output, "batches.f.load", attempt, Tail{})
 		return errors.Join(chain.Append(t.Context(), batch), chain.Wait())
@@ -102,5 +103,25 @@ func TestOnlyAnotherAttemptsMessageFences(t *testing.T) {
 	}
 	if tail, err := output.Tail(t.Context(), "batches.f.load"); err != nil || tail.Sequence != 1 {
 		t.Errorf("the tail is %+v, %v", tail, err)
+	}
+}
+
+func TestLargeRowIsCopiedAtMostOnce(t *testing.T) {
+	const size = 12 << 20
+	row := nested(t, size)
+	for limit, most := range map[int32]uint64{8 << 20: 2 * usualBytes, 16 << 20: size + 2*usualBytes} {
+		chain := join(openOutput(t, limit), "batches.f.load", "a", Tail{})
+		var before, after runtime.MemStats
+		runtime.ReadMemStats(&before)
+		err := chain.Try(row)
+		runtime.ReadMemStats(&after)
+		_, refused := errors.AsType[*OversizeError](err)
+		testbed.Equal(t, "refused", refused, limit < size)
+		if took := after.TotalAlloc - before.TotalAlloc; took > most {
+			t.Errorf("with room for %d bytes, a row of %d took %d", limit, size, took)
+		}
+		if kept := cap(bodies.Get().(*body).bytes); kept > 2*usualBytes {
+			t.Errorf("a buffer of %d bytes is kept", kept)
+		}
 	}
 }

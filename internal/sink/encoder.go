@@ -39,6 +39,14 @@ func (b *body) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
+// release keeps the buffer for another message, unless one large row has made it what it is.
+func (b *body) release() {
+	if cap(b.bytes) > 2*usualBytes {
+		b.bytes = nil
+	}
+	bodies.Put(b)
+}
+
 func (b *body) fits() bool { return b.size <= b.room }
 
 // encoder makes each batch a complete IPC stream. It keeps one writer and

@@ -76,6 +76,12 @@ type Tail struct {
 // Stored is how many rows of the load are in the stream.
 func (t Tail) Stored() int64 { return t.FirstRow + t.Rows }
 
+// HasFirstRows reports whether the first message on a load's subject is still in the stream.
+func (o *Output) HasFirstRows(ctx context.Context, subject string) (bool, error) {
+	first, err := o.client.Next(ctx, o.stream, subject, 0)
+	return first.Header.Get(wire.HeaderFirstRow) == "0", err
+}
+
 // Tail reads the last message on a load's subject.
 func (o *Output) Tail(ctx context.Context, subject string) (Tail, error) {
 	last, err := o.client.Last(ctx, o.stream, subject)

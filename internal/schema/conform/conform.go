@@ -8,8 +8,8 @@ import (
 
 	"github.com/apache/arrow/go/v17/arrow"
 	"github.com/apache/arrow/go/v17/arrow/array"
+	"github.com/apache/arrow/go/v17/arrow/memory"
 
-	"arrowfeed/internal/parse/convert/column"
 	"arrowfeed/internal/schema"
 	"arrowfeed/internal/schema/celltext"
 	"arrowfeed/internal/schema/rescue"
@@ -62,18 +62,23 @@ func members(fields []arrow.Field, arrays []arrow.Array, rows int, to schema.Sch
 		}
 		misfits = append(misfits, more...)
 	}
-	for i := range data {
-		if data[i] == nil {
-			data[i] = nulls(to[i], rows)
-		}
-	}
+	fillWithNulls(data, to, rows)
 	return data, misfits, nil
 }
 
-func nulls(field schema.Field, rows int) arrow.ArrayData {
-	c := column.New(column.Decision{Field: field}, &column.Rules{})
-	c.AppendNulls(rows)
-	return c.Data()
+// fillWithNulls has the absent columns of one type share their memory, since a narrow file can lack thousands.
+func fillWithNulls(data []arrow.ArrayData, columns schema.Schema, rows int) {
+	nulls := map[schema.Type]arrow.ArrayData{}
+	for i := range data {
+		if data[i] != nil {
+			continue
+		}
+		t := columns[i].Type
+		if nulls[t] == nil || t.IsNested() {
+			nulls[t] = array.MakeArrayOfNull(memory.DefaultAllocator, columns[i].Arrow().Type, rows).Data()
+		}
+		data[i] = nulls[t]
+	}
 }
 
 func allMisfit(a arrow.Array, name, reason string) (misfits []rescue.Misfit) {
