@@ -61,6 +61,7 @@ func TestEveryRowOnceThroughFaults(t *testing.T) {
 			s.endure(lottery[s.random.IntN(len(lottery))])
 		}
 	}
+	s.revise(s.files[0], s.corrected) // replaces the chain that the first fault grew
 	loads := s.expectLastVersions()
 	s.logRecoveries(loads)
 	s.expectVariety(loads)
