@@ -150,26 +150,63 @@ func documented(t *testing.T, heading string) (subjects []string) {
 	return subjects
 }
 
+// bedWithRoles has a user for each role, who may publish to its subjects. Calling as makes the Bed's processes that user.
+func bedWithRoles(t *testing.T, roles map[string][]string) (b *testbed.Bed, as func(user, additions string)) {
+	users := []*server.User{{Username: "test"}}
+	for name, subjects := range roles {
+		users = append(users, &server.User{Username: name, Permissions: &server.Permissions{
+			Publish: &server.SubjectPermission{Allow: subjects}, Subscribe: &server.SubjectPermission{Allow: []string{"_INBOX.>"}},
+		}})
+	}
+	b = newBed(t, testbed.Options{NATS: testbed.Embedded(t, &server.Options{Users: users, MaxPayload: smallPayload}), Login: []nats.Option{nats.UserInfo("test", "")}})
+	return b, func(user, additions string) {
+		b.NATSKeys = "user: " + user
+		b.Configure("feeds: [{name: f}]\n" + additions)
+	}
+}
+
+func TestWorkerWithTheLeastPermissionsReportsWhatItCannotHeal(t *testing.T) {
+	running := documented(t, "A worker")
+	b, as := bedWithRoles(t, map[string][]string{
+		"least":  running,
+		"healer": slices.Concat(running, documented(t, "To repair a loss"), documented(t, "To create the streams")),
+	})
+	as("healer", "")
+	w := b.Worker()
+	b.Load("a.csv", "n\n1\n")
+	b.Load("b.csv", "n\n2\n")
+	w.Kill()
+	deleteMessage(b, 2)
+
+	as("least", "")
+	w = b.Worker()
+	w.AwaitOutput(t, "may not publish to arrowfeed.backfill.FILES.>")
+	testbed.Equal(t, "unrepaired", w.Metric("arrowfeed_unrepaired_losses"), 1)
+	testbed.Contains(t, b.Run("check", "--connect"), "not for it to repair a loss")
+	testbed.Must(t, b.JS.DeleteStream(t.Context(), "DEAD"))
+	awaitProbes(t, w, "may not publish to $JS.API.STREAM.CREATE.DEAD")
+	b.Load("c.csv", "n\n3\n")
+	if printed := w.Output(); strings.Count(printed, "ERROR") != 2 || strings.Contains(printed, "no answer") {
+		t.Fatal(printed)
+	}
+
+	as("healer", "")
+	b.Worker()
+	as("test", "")
+	awaitNumbers(b, "1 2 3")
+	awaitProbes(t, w, "ok")
+}
+
 func TestDocumentedPermissionsAreEnough(t *testing.T) {
 	running := documented(t, "A worker")
-	users := []*server.User{{Username: "test"}}
-	for name, subjects := range map[string][]string{
+	b, as := bedWithRoles(t, map[string][]string{
 		"worker":   running,
 		"creator":  slices.Concat(running, documented(t, "To create the streams")),
 		"sweeper":  slices.Concat(running, documented(t, "To purge replaced loads")),
 		"reader":   documented(t, "A reader"),
 		"operator": slices.Concat(documented(t, "A reader"), documented(t, "An operator")),
 		"hampered": slices.DeleteFunc(slices.Clone(running), func(subject string) bool { return subject == "dead.>" }),
-	} {
-		users = append(users, &server.User{Username: name, Permissions: &server.Permissions{
-			Publish: &server.SubjectPermission{Allow: subjects}, Subscribe: &server.SubjectPermission{Allow: []string{"_INBOX.>"}},
-		}})
-	}
-	b := newBed(t, testbed.Options{NATS: testbed.Embedded(t, &server.Options{Users: users, MaxPayload: smallPayload}), Login: []nats.Option{nats.UserInfo("test", "")}})
-	as := func(user, additions string) {
-		b.NATSKeys = "user: " + user
-		b.Configure("feeds: [{name: f}]\n" + additions)
-	}
+	})
 	stop := func(w *testbed.Worker) {
 		w.Signal(syscall.SIGTERM)
 		if w.ExitCode(t) != 0 || strings.Contains(w.Output(), "Violation") {
@@ -187,7 +224,7 @@ func TestDocumentedPermissionsAreEnough(t *testing.T) {
 	testbed.Contains(t, b.Run("check", "--connect"), "enough for a worker")
 	as("operator", "")
 	b.S3.Put("lost.csv", testbed.Table(0, 1, 0))
-	for _, command := range [][]string{{"backfill", "s3://landing/"}, {"replay", "a.csv"}, {"status"}, {"schema", "--feed", "f"}, {"replay", "--failed", "--dismiss"}} {
+	for _, command := range [][]string{{"backfill", "s3://landing/"}, {"replay", "a.csv"}, {"status"}, {"verify", "--repair"}, {"schema", "--feed", "f"}, {"replay", "--failed", "--dismiss"}} {
 		b.Run(command[0], command[1:]...)
 	}
 	b.Settle()

@@ -18,6 +18,18 @@ tests:
       - {alertname: ArrowfeedDown, eval_time: 25m}
       - {alertname: ArrowfeedDown, eval_time: 60m, exp_alerts: *down}
 
+  - name: a loss that stays, not one that is put right
+    interval: 1m
+    input_series:
+      - {series: 'arrowfeed_unrepaired_losses{namespace="ingest", job="arrowfeed"}', values: 1x2 0x5 2x10}
+    alert_rule_test:
+      - {alertname: ArrowfeedUnrepairedLoss, eval_time: 2m}
+      - alertname: ArrowfeedUnrepairedLoss
+        eval_time: 16m
+        exp_alerts:
+          - exp_labels: {namespace: ingest, job: arrowfeed, severity: critical}
+            exp_annotations: {summary: "NATS has lost rows or a stream, and workers cannot bring them back."}
+
   - name: a long outage, not a short one
     interval: 1m
     input_series:

@@ -43,6 +43,8 @@ type NATS struct {
 	User        string `yaml:"user"`
 	Password    string `yaml:"password"`
 	TLS         TLS    `yaml:"tls"`
+	// AllowOldCluster accepts a cluster of a version that is known to lose acknowledged writes.
+	AllowOldCluster bool `yaml:"allow_old_cluster"`
 }
 
 // TLS names PEM files.

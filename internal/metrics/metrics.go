@@ -13,6 +13,7 @@ const namespace = "arrowfeed"
 type Metrics struct {
 	Registry *prometheus.Registry
 	Events   *prometheus.CounterVec // by outcome
+	Repairs  prometheus.Counter
 
 	loads, bytes, rows, rescued, notices, deadLetters *prometheus.CounterVec
 	inFlight, lastLoad                                *prometheus.GaugeVec
@@ -38,6 +39,7 @@ func New() *Metrics {
 	return &Metrics{
 		Registry:       registry,
 		Events:         counter("events_total", "Deliveries of events, by outcome.", "outcome"),
+		Repairs:        counter("repairs_total", "Loads that this worker found lost, and queued to be loaded again.").WithLabelValues(),
 		loads:          counter("loads_total", "Loads that ended: ok, failed or superseded.", "feed", "outcome"),
 		bytes:          counter("bytes_total", "Bytes read from S3.", "feed"),
 		rows:           counter("rows_total", "Rows stored in the output stream.", "feed"),

@@ -1,6 +1,7 @@
 package ops
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -71,16 +72,27 @@ func probeNATS(ctx context.Context, cfg config.Config, waiter *retry.Waiter) []F
 	}
 	conn := client.JS.Conn()
 	defer conn.Close()
-	missing, err := topology.Inspect(ctx, client, cfg)
-	detail := "all exist and are safe"
-	if missing != nil {
-		detail = "a worker will create " + strings.Join(missing, ", ")
+	found, err := topology.Inspect(ctx, client, cfg)
+	permissions := "enough for a worker"
+	if denied := topology.Permitted(ctx, cfg.NATS, topology.RepairPermissions(cfg)...); denied != nil {
+		permissions += ", but not for it to repair a loss: " + denied.Error()
 	}
 	return []Finding{
 		finding("nats", fmt.Sprintf("server %s, max_payload %d", conn.ConnectedServerVersion(), conn.MaxPayload()), nil),
-		finding("streams", detail, err),
-		finding("permissions", "enough for a worker", topology.CheckPermissions(conn, cfg)),
+		finding("streams", describeStreams(found), err),
+		finding("permissions", permissions, topology.Permitted(ctx, cfg.NATS, topology.Permissions(cfg)...)),
 	}
+}
+
+func describeStreams(found topology.Findings) string {
+	var lines []string
+	if found.Missing != nil {
+		lines = append(lines, "a worker will create "+strings.Join(found.Missing, ", "))
+	}
+	for _, risk := range found.Risks {
+		lines = append(lines, "warning: "+risk)
+	}
+	return cmp.Or(strings.Join(lines, "\n"), "all exist and are safe")
 }
 
 func probeBucket(ctx context.Context, cfg config.Config, store *object.Store, bucket string) (string, error) {

@@ -14,6 +14,7 @@ import (
 	"github.com/nats-io/nats.go"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
+	"arrowfeed/internal/heal"
 	"arrowfeed/internal/metrics"
 	"arrowfeed/internal/object"
 	"arrowfeed/internal/retry"
@@ -25,6 +26,7 @@ type probes struct {
 	waiter   *retry.Waiter
 	store    *object.Store
 	bucket   string
+	watch    *heal.Watch
 	conn     atomic.Pointer[nats.Conn] // set once the streams are in order
 }
 
@@ -36,7 +38,9 @@ func (p *probes) ready(ctx context.Context) error {
 	}
 	conn := p.conn.Load()
 	tasks := p.waiter.Waiting()
-	switch {
+	switch lost := p.watch.Fault(); {
+	case lost != nil:
+		return lost
 	case len(tasks) > 0:
 		return errors.New("waiting to " + strings.Join(tasks, ", and to "))
 	case conn == nil:

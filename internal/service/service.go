@@ -13,6 +13,7 @@ import (
 
 	"arrowfeed/internal/config"
 	"arrowfeed/internal/consumer"
+	"arrowfeed/internal/heal"
 	"arrowfeed/internal/jet/topology"
 	"arrowfeed/internal/load"
 	"arrowfeed/internal/metrics"
@@ -41,7 +42,8 @@ func run(ctx context.Context, cfg config.Config, log *slog.Logger) error {
 	if err != nil {
 		return err
 	}
-	probes := &probes{stopping: ctx.Done(), waiter: waiter, store: store, bucket: cfg.S3.Buckets[0]}
+	watch := heal.New(cfg, measured, log)
+	probes := &probes{watch: watch, stopping: ctx.Done(), waiter: waiter, store: store, bucket: cfg.S3.Buckets[0]}
 	stopServing, err := serve(cfg.HTTP.Addr, probes, measured, log)
 	if err != nil {
 		return err
@@ -53,10 +55,13 @@ func run(ctx context.Context, cfg config.Config, log *slog.Logger) error {
 		return err
 	}
 	defer client.JS.Conn().Close()
-	sources, err := topology.Ensure(ctx, client, cfg)
+	sources, err := watch.SetUp(ctx, client)
 	if err != nil {
 		return err
 	}
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	client = watch.Guard(client)
 	loader, err := load.New(ctx, cfg, client, store, measured, log)
 	if err != nil {
 		return err
@@ -65,8 +70,14 @@ func run(ctx context.Context, cfg config.Config, log *slog.Logger) error {
 	exportBacklog(measured, client.JS, "backfill", sources.Backfill)
 
 	var background sync.WaitGroup
-	defer background.Wait()
 	background.Go(func() { upkeep.Run(ctx, client, cfg, log) })
+	var fatal error
+	background.Go(func() {
+		if fatal = watch.Run(ctx); fatal != nil {
+			client.JS.Conn().Close() // running loads get no grace
+			stop()
+		}
+	})
 	probes.conn.Store(client.JS.Conn())
 	log.Info("ready", "events", cfg.Events.Subject, "output", cfg.Output.Prefix+".>", "concurrency", cfg.Concurrency, "memory", int64(cfg.Memory.Size))
 	forget := context.AfterFunc(ctx, func() { log.Info("stopping", "grace", cfg.ShutdownGrace.String()) })
@@ -75,7 +86,8 @@ func run(ctx context.Context, cfg config.Config, log *slog.Logger) error {
 		Client: client, Config: cfg, Sources: sources, Slots: cfg.Concurrency, Grace: cfg.ShutdownGrace, Handle: loader.Handle, Outcomes: measured.Events,
 	}
 	events.Run(ctx)
-	return nil
+	background.Wait()
+	return fatal
 }
 
 func exportBacklog(measured *metrics.Metrics, js jetstream.JetStream, queue string, source jetstream.Consumer) {

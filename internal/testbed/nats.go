@@ -73,3 +73,19 @@ func (s *Server) Start(t testing.TB) {
 	s.Process = Start(t, []string{serverConfigVariable + "=" + s.config}, self)
 	s.AwaitOutput(t, "Server is ready")
 }
+
+// Stop shuts the server down, with all that it holds written to its files.
+func (s *Server) Stop(t testing.TB) {
+	s.Signal(os.Interrupt)
+	s.ExitCode(t)
+}
+
+// Snapshot copies the files of a stream while the server is stopped. Putting them back loses later writes, as a power cut does.
+func (s *Server) Snapshot(t testing.TB, stream string) (putBack func()) {
+	files, copied := filepath.Join(filepath.Dir(s.config), "jetstream", "$G", "streams", stream), t.TempDir()
+	Must(t, os.CopyFS(copied, os.DirFS(files)))
+	return func() {
+		Must(t, os.RemoveAll(files))
+		Must(t, os.CopyFS(files, os.DirFS(copied)))
+	}
+}

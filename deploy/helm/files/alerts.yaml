@@ -17,6 +17,13 @@ groups:
         annotations:
           summary: Workers are waiting for S3, for NATS or for room in a stream.
 
+      - alert: ArrowfeedUnrepairedLoss
+        expr: max by (namespace, job) (arrowfeed_unrepaired_losses{job="arrowfeed"}) > 0
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: NATS has lost rows or a stream, and workers cannot bring them back.
+
       - alert: ArrowfeedStalled
         # Longer than events.retry_for, during which an event may rightly sit in the backlog.
         expr: |

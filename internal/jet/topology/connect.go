@@ -96,7 +96,11 @@ func reporting(waiter *retry.Waiter) []nats.Option {
 		return []nats.Option{nats.ErrorHandler(func(*nats.Conn, *nats.Subscription, error) {})}
 	}
 	return []nats.Option{
-		nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) { log.Error("NATS reported an error", "error", err) }),
+		nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) {
+			if !isRefusedProbe(err) {
+				log.Error("NATS reported an error", "error", err)
+			}
+		}),
 		nats.ReconnectHandler(func(conn *nats.Conn) { log.Info("reconnected to NATS", "server", conn.ConnectedAddr()) }),
 		nats.DisconnectErrHandler(func(_ *nats.Conn, err error) {
 			if err != nil {
@@ -104,4 +108,9 @@ func reporting(waiter *retry.Waiter) []nats.Option {
 			}
 		}),
 	}
+}
+
+// isRefusedProbe recognises the answer to jet.Denied, whose caller reports it.
+func isRefusedProbe(err error) bool {
+	return errors.Is(err, nats.ErrPermissionViolation) && strings.Contains(err.Error(), `._check"`)
 }

@@ -18,51 +18,109 @@ import (
 // Consumers are the durable consumers that all workers share.
 type Consumers struct{ Live, Backfill jetstream.Consumer }
 
-// Ensure creates the streams and consumers that are missing, and checks the
-// others without altering them. Workers may call it at the same time.
+// Ensure creates the streams and consumers that are missing, and checks the others without altering them.
+// It creates nothing if CheckPair fails, and logs any risks. Workers may call it at the same time.
 func Ensure(ctx context.Context, client jet.Client, cfg config.Config) (Consumers, error) {
-	s := survey{client: client, create: true}
-	return s.run(ctx, cfg)
+	s := survey{client: client, replicas: cfg.Replicas, create: true}
+	consumers, err := s.run(ctx, cfg)
+	if log := client.Waiter.Log; log != nil && err == nil {
+		for _, risk := range s.Risks {
+			log.Warn("rows are at risk", "reason", risk)
+		}
+	}
+	return consumers, err
 }
 
-// Inspect checks what exists, and names what Ensure would create.
-func Inspect(ctx context.Context, client jet.Client, cfg config.Config) (missing []string, err error) {
-	s := survey{client: client}
-	_, err = s.run(ctx, cfg)
-	return s.missing, err
+// Findings is what Inspect has to say of a deployment that workers accept.
+type Findings struct {
+	// Missing names what Ensure would create.
+	Missing []string
+	// Risks are ways in which rows could be lost.
+	Risks []string
+}
+
+// Inspect checks what exists, and changes nothing.
+func Inspect(ctx context.Context, client jet.Client, cfg config.Config) (Findings, error) {
+	s := survey{client: client, replicas: cfg.Replicas}
+	_, err := s.run(ctx, cfg)
+	return s.Findings, err
+}
+
+// CreateOutput creates the output stream if it is missing, whatever the ledger holds.
+func CreateOutput(ctx context.Context, client jet.Client, cfg config.Config) error {
+	s := survey{client: client, replicas: cfg.Replicas, create: true}
+	return s.stream(ctx, outputStream(cfg))
+}
+
+// MissingQueues names those of the consumers and the streams of events and dead letters that do not exist.
+func MissingQueues(ctx context.Context, client jet.Client, cfg config.Config) ([]string, error) {
+	s := survey{client: client, replicas: cfg.Replicas}
+	// A stream of events cannot be missing without its consumer.
+	_, err := s.consumers(ctx, cfg)
+	err = errors.Join(err, s.stream(ctx, deadStream(cfg)))
+	return s.Missing, err
+}
+
+// RestoreQueues creates what MissingQueues names. It asks first if it may, because a request that is not permitted goes unanswered.
+func RestoreQueues(ctx context.Context, client jet.Client, cfg config.Config) error {
+	s := survey{client: client, replicas: cfg.Replicas, create: true}
+	s.permit = func(subject string) error { return Permitted(ctx, cfg.NATS, subject) }
+	_, err := s.setUp(ctx, cfg, queues(cfg))
+	return err
 }
 
 type survey struct {
-	client  jet.Client
-	create  bool
-	missing []string
+	Findings
+	client   jet.Client
+	replicas int
+	create   bool
+	// permit, unless nil, is asked before anything is created.
+	permit func(subject string) error
 }
 
-func (s *survey) run(ctx context.Context, cfg config.Config) (consumers Consumers, err error) {
-	if err := checkServer(s.client.JS.Conn().ConnectedServerVersion()); err != nil {
-		return consumers, err
+func (s *survey) mayCreate(request string) error {
+	if s.permit == nil {
+		return nil
 	}
-	for _, wanted := range streams(cfg) {
+	return retry.Final(s.permit(jetstream.DefaultAPIPrefix + request))
+}
+
+func (s *survey) run(ctx context.Context, cfg config.Config) (Consumers, error) {
+	conn := s.client.JS.Conn()
+	risk, err := checkServer(conn.ConnectedServerVersion(), conn.ConnectedClusterName() != "", cfg.NATS)
+	if err != nil {
+		return Consumers{}, err
+	}
+	if risk != "" {
+		s.Risks = append(s.Risks, risk)
+	}
+	// This comes first, because it explains what is wrong if JetStream is off.
+	look := survey{client: s.client}
+	if err := look.stream(ctx, outputStream(cfg)); err != nil {
+		return Consumers{}, err
+	}
+	if err := CheckPair(ctx, s.client, cfg.Output); err != nil {
+		return Consumers{}, err
+	}
+	return s.setUp(ctx, cfg, append([]stream{outputStream(cfg), ledgerStream(cfg)}, queues(cfg)...))
+}
+
+func (s *survey) setUp(ctx context.Context, cfg config.Config, all []stream) (_ Consumers, err error) {
+	for _, wanted := range all {
 		err = errors.Join(err, s.stream(ctx, wanted))
 	}
 	if err != nil {
-		return consumers, err
+		return Consumers{}, err
 	}
+	return s.consumers(ctx, cfg)
+}
+
+func (s *survey) consumers(ctx context.Context, cfg config.Config) (consumers Consumers, err error) {
 	if consumers.Live, err = s.consumer(ctx, cfg.Events.Stream, consumerConfig(cfg, cfg.Events.Subject)); err != nil {
 		return consumers, err
 	}
 	consumers.Backfill, err = s.consumer(ctx, cfg.Events.BackfillStream(), consumerConfig(cfg, ""))
 	return consumers, err
-}
-
-func checkServer(version string) error {
-	var major, minor int
-	_, err := fmt.Sscanf(version, "%d.%d", &major, &minor)
-	tooOld := major < 2 || major == 2 && minor < 11
-	if err == nil && tooOld {
-		return fmt.Errorf("the NATS server is version %s, which lets racing writes past the fence; upgrade it to 2.11 or newer", version)
-	}
-	return nil
 }
 
 func (s *survey) stream(ctx context.Context, wanted stream) error {
@@ -71,13 +129,19 @@ func (s *survey) stream(ctx context.Context, wanted stream) error {
 		found, err := s.client.JS.Stream(ctx, wanted.create.Name)
 		if errors.Is(err, jetstream.ErrStreamNotFound) {
 			if !s.create {
-				s.missing = append(s.missing, what)
+				s.Missing = append(s.Missing, what)
 				return nil
 			}
-			found, err = s.client.JS.CreateStream(ctx, wanted.create)
+			if err := s.mayCreate("STREAM.CREATE." + wanted.create.Name); err != nil {
+				return err
+			}
+			found, err = s.client.JS.CreateStream(ctx, wanted.config(s.replicas))
 		}
 		if err != nil {
 			return explain(what, err)
+		}
+		if found.CachedInfo().Config.Storage == jetstream.MemoryStorage {
+			s.Risks = append(s.Risks, what+" is kept in memory, and is lost when its servers stop; use file storage")
 		}
 		return refuse(what, wanted.faults(found.CachedInfo().Config))
 	})
@@ -89,8 +153,11 @@ func (s *survey) consumer(ctx context.Context, stream string, wanted jetstream.C
 		found, err = s.client.JS.Consumer(ctx, stream, wanted.Durable)
 		if errors.Is(err, jetstream.ErrConsumerNotFound) || errors.Is(err, jetstream.ErrStreamNotFound) {
 			if !s.create {
-				s.missing = append(s.missing, what)
+				s.Missing = append(s.Missing, what)
 				return nil
+			}
+			if err := s.mayCreate(strings.TrimSuffix("CONSUMER.CREATE."+stream+"."+wanted.Durable+"."+wanted.FilterSubject, ".")); err != nil {
+				return err
 			}
 			found, err = s.client.JS.CreateConsumer(ctx, stream, wanted)
 		}

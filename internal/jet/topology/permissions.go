@@ -1,15 +1,17 @@
 package topology
 
 import (
+	"context"
+	"errors"
 	"fmt"
 	"strings"
 
-	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
 	"arrowfeed/internal/config"
 	"arrowfeed/internal/jet"
 	"arrowfeed/internal/ledger"
+	"arrowfeed/internal/retry"
 )
 
 // Permissions lists the subjects that a worker must be allowed to publish to once its streams and consumers exist.
@@ -39,11 +41,25 @@ func Permissions(cfg config.Config) []string {
 	return subjects
 }
 
-// CheckPermissions names each of Permissions that the connection lacks. It changes nothing.
-func CheckPermissions(conn *nats.Conn, cfg config.Config) error {
-	denied, err := jet.Denied(conn, Permissions(cfg)...)
+// RepairPermissions lists what a worker needs as well to queue repairs.
+func RepairPermissions(cfg config.Config) []string {
+	return []string{cfg.Events.BackfillPrefix() + ".>", jetstream.DefaultAPIPrefix + "STREAM.MSG.GET." + cfg.Events.BackfillStream()}
+}
+
+// ErrDenied means that the NATS user lacks a permission.
+var ErrDenied = errors.New("the NATS user may not publish")
+
+// Permitted returns ErrDenied with each of the subjects that may not be published to. It changes nothing.
+// It has a connection of its own, so that the refusals are not logged as errors of the worker's.
+func Permitted(ctx context.Context, cfg config.NATS, subjects ...string) error {
+	client, err := Connect(ctx, cfg, retry.Brief())
+	if err != nil {
+		return err
+	}
+	defer client.JS.Conn().Close()
+	denied, err := jet.Denied(client.JS.Conn(), subjects...)
 	if denied != nil {
-		return fmt.Errorf("the NATS user may not publish to %s; allow that", strings.Join(denied, ", "))
+		return fmt.Errorf("%w to %s; allow that", ErrDenied, strings.Join(denied, ", "))
 	}
 	return err
 }

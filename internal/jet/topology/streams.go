@@ -32,31 +32,53 @@ type stream struct {
 	inspect func(*faults, jetstream.StreamConfig)
 }
 
-func streams(cfg config.Config) []stream {
-	var loads, letters []string
+func (s stream) config(replicas int) jetstream.StreamConfig {
+	s.create.Replicas = replicas
+	s.create.Discard = jetstream.DiscardNew
+	return s.create
+}
+
+func outputStream(cfg config.Config) stream {
+	var loads []string
 	for _, feed := range cfg.Feeds {
 		loads = append(loads, wire.Subject(cfg.Output.Prefix, feed.Name, "load"))
-		letters = append(letters, cfg.DeadLetters.Prefix+"."+feed.Name)
 	}
-	kv := "$KV." + ledger.Bucket(cfg.Output.Stream)
-	all := []stream{{
+	return stream{
 		create: jetstream.StreamConfig{
 			Name: cfg.Output.Stream, Subjects: []string{cfg.Output.Prefix + ".>"},
 			MaxAge: cfg.Output.MaxAge, MaxBytes: cmp.Or(int64(cfg.Output.MaxBytes), -1),
 		},
 		takes: loads, inspect: inspectOutput,
-	}, {
-		// This is a key-value bucket, but for direct reads, which a lagging replica may answer.
+	}
+}
+
+// ledgerStream is a key-value bucket, but for direct reads, which a lagging replica may answer.
+func ledgerStream(cfg config.Config) stream {
+	kv := "$KV." + ledger.Bucket(cfg.Output.Stream)
+	return stream{
 		create: jetstream.StreamConfig{
 			Name: ledger.Stream(cfg.Output.Stream), Subjects: []string{kv + ".>"},
 			MaxMsgsPerSubject: 1, AllowRollup: true, DenyDelete: true,
 		},
 		takes: []string{kv + ".loads"}, inspect: inspectLasting,
-	}, {
+	}
+}
+
+func deadStream(cfg config.Config) stream {
+	var letters []string
+	for _, feed := range cfg.Feeds {
+		letters = append(letters, cfg.DeadLetters.Prefix+"."+feed.Name)
+	}
+	return stream{
 		// The long window absorbs a letter that is sent again after a crash.
 		create: jetstream.StreamConfig{Name: cfg.DeadLetters.Stream, Subjects: []string{cfg.DeadLetters.Prefix + ".>"}, Duplicates: 24 * time.Hour},
 		takes:  append(letters, cfg.DeadLetters.Prefix+"."+deadletter.Unrouted), inspect: inspectLasting,
-	}, {
+	}
+}
+
+// queues are the streams that can be made anew at any time, since no row is stored twice for it.
+func queues(cfg config.Config) []stream {
+	return []stream{deadStream(cfg), {
 		create: jetstream.StreamConfig{Name: cfg.Events.Stream, Subjects: []string{cfg.Events.Subject}},
 		inspect: func(f *faults, c jetstream.StreamConfig) {
 			f.unless(c.Mirror != nil || len(c.Sources) > 0 || overlaps(c, cfg.Events.Subject),
@@ -71,11 +93,6 @@ func streams(cfg config.Config) []stream {
 			f.unless(c.Retention == jetstream.WorkQueuePolicy, "it would keep requests that are done, and refuse new ones; use WorkQueue retention")
 		},
 	}}
-	for i := range all {
-		all[i].create.Replicas = cfg.Replicas
-		all[i].create.Discard = jetstream.DiscardNew
-	}
-	return all
 }
 
 func overlaps(c jetstream.StreamConfig, subject string) bool {
