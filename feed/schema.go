@@ -1,32 +1,84 @@
 package feed
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
 	"github.com/apache/arrow/go/v17/arrow"
 
+	"arrowfeed/internal/ledger"
 	"arrowfeed/internal/schema"
 	"arrowfeed/internal/sink/stored"
 )
 
-// useFeedSchemas runs after the loads were read, so each feed's schema has taken all of them.
-func (s *Selection) useFeedSchemas(ctx context.Context) error {
-	now := time.Now()
-	for _, load := range s.Loads {
-		current, err := s.ledger.History(load.Feed).Current(ctx, now)
-		if err != nil {
-			return err
+// columns is what a selection knows of the schemas of its loads, on all pages.
+type columns struct {
+	feeds map[string]ledger.SchemaVersion
+	// newest has the latest load of each kind.
+	newest map[kind]*Load
+	// union is set by Unify.
+	union schema.Schema
+}
+
+// kind is the same for loads that have the same columns.
+type kind struct{ feed, schemaID string }
+
+func kindOf(load *Load) kind {
+	if load.columns != nil {
+		return kind{feed: load.Feed}
+	}
+	return kind{load.Feed, load.record.SchemaID}
+}
+
+func (c *columns) note(loads []*Load) {
+	if c.newest == nil {
+		c.newest = map[kind]*Load{}
+	}
+	for _, load := range loads {
+		known := c.newest[kindOf(load)]
+		if !load.addsNoColumns() && (known == nil || known.Finished.Before(load.Finished)) {
+			c.newest[kindOf(load)] = load
 		}
-		// A load from before a reset keeps the columns that it has.
-		if load.record.SchemaVersion > current.ResetAt {
+	}
+}
+
+func (l *Load) addsNoColumns() bool { return l.Rows == 0 && l.columns == nil }
+
+// useFeedSchemas runs after the ledger was read, so each feed's schema has taken all the selection's loads.
+func (s *Selection) useFeedSchemas(ctx context.Context, loads []*Load) error {
+	for _, load := range loads {
+		current, err := s.feedSchema(ctx, load.Feed)
+		switch {
+		case err != nil:
+			return err
+		case s.columns.union != nil:
+			load.columns = s.columns.union
+		case load.record.SchemaVersion > current.ResetAt: // one from before a reset keeps the columns that it has
 			load.columns = current.Columns
 		}
 	}
 	return nil
+}
+
+// feedSchema gives the same answer for the whole of a selection.
+func (s *Selection) feedSchema(ctx context.Context, feed string) (ledger.SchemaVersion, error) {
+	if current, known := s.columns.feeds[feed]; known {
+		return current, nil
+	}
+	current, err := s.ledger.History(feed).Current(ctx, time.Now())
+	if err != nil {
+		return current, err
+	}
+	if s.columns.feeds == nil {
+		s.columns.feeds = map[string]ledger.SchemaVersion{}
+	}
+	s.columns.feeds[feed] = current
+	return current, nil
 }
 
 // findColumns gives a file that has no feed schema one of its own, shared by the loads it grew by.
@@ -50,27 +102,32 @@ func (l *Load) isWholeFileInOneMessage() bool {
 	return l.record.OneMessage && l.before == nil && l.after == nil
 }
 
-// Unify makes all Loads yield one schema, and returns it. That is needed only
+// Unify makes the Loads of all pages yield one schema, and returns it. That is needed only
 // across feeds, or when no feeds are configured and each file has its own.
 // Columns match by name, and a value that does not fit moves to _rescued.
 func (s *Selection) Unify(ctx context.Context) (*arrow.Schema, error) {
-	newestFirst := slices.Clone(s.Loads)
-	slices.SortStableFunc(newestFirst, func(a, b *Load) int { return b.Finished.Compare(a.Finished) })
-	columns, err := s.unify(ctx, newestFirst)
-	if err == nil && len(s.Loads) == 0 && s.query.Feed != "" {
-		current, err := s.ledger.History(s.query.Feed).Current(ctx, time.Now())
+	if len(s.columns.newest) == 0 && s.query.Feed != "" {
+		current, err := s.feedSchema(ctx, s.query.Feed)
 		return current.Columns.Arrow(), err
 	}
-	return columns.Arrow(), err
+	newestFirst := slices.SortedFunc(maps.Values(s.columns.newest), func(a, b *Load) int {
+		return cmp.Or(b.Finished.Compare(a.Finished), cmp.Compare(a.ID, b.ID))
+	})
+	union, err := s.unify(ctx, newestFirst)
+	if err != nil {
+		return nil, err
+	}
+	s.columns.union = union
+	for _, load := range s.Loads {
+		load.columns = union
+	}
+	return union.Arrow(), nil
 }
 
 func (s *Selection) unify(ctx context.Context, loads []*Load) (union schema.Schema, err error) {
-	type feedSchema struct{ feed, schemaID string }
-	merged := map[feedSchema]bool{}
+	merged := map[kind]bool{}
 	for _, load := range loads {
-		kind := feedSchema{load.Feed, load.record.SchemaID}
-		addsNothing := load.Rows == 0 && load.columns == nil
-		if merged[kind] || addsNothing {
+		if merged[kindOf(load)] || load.addsNoColumns() {
 			continue
 		}
 		columns, err := s.columnsOf(ctx, load)
@@ -83,7 +140,7 @@ func (s *Selection) unify(ctx context.Context, loads []*Load) (union schema.Sche
 		if err != nil {
 			return nil, fmt.Errorf("%s cannot share a schema with the other loads: %w", load.Source, err)
 		}
-		merged[kind] = true
+		merged[kindOf(load)] = true
 	}
 	for _, load := range loads {
 		load.columns = union

@@ -53,9 +53,8 @@ func TestJunkIsJudgedByOwnColumnsWhenOnlyRowsAreKnown(t *testing.T) {
 // forgetOutlines leaves the records as they are when a worker dies just after a load's end message.
 func forgetOutlines(t *testing.T, b *testbed.Bed) {
 	records := ledger.New(jet.Client{JS: b.JS, Waiter: retry.Brief()}, "BATCHES")
-	index, err := records.Index(t.Context(), "")
-	testbed.Must(t, err)
-	for _, loads := range index.Objects {
+	for loads, err := range records.Walk(t.Context(), "") {
+		testbed.Must(t, err)
 		last := loads.Last()
 		last.Outline = nil
 		_, err := records.Update(t.Context(), last)

@@ -11,6 +11,9 @@ import (
 	"arrowfeed/internal/jet"
 )
 
+// loadsAtOnce is how many loads' records are held in memory.
+const loadsAtOnce = 4096
+
 type readCommand struct {
 	configFlag
 	Feed         string `placeholder:"NAME" help:"Read one feed, not all."`
@@ -32,7 +35,7 @@ func (c readCommand) Run(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		selection, err := reader.Select(ctx, feed.Query{Feed: c.Feed, Cursor: c.Cursor})
+		selection, err := reader.Select(ctx, feed.Query{Feed: c.Feed, Cursor: c.Cursor, PageSize: loadsAtOnce})
 		if err != nil {
 			return err
 		}

@@ -48,13 +48,11 @@ func (c replayCommand) Run(ctx context.Context) error {
 			}
 			return show(c.jsonFlag, letters, c.describeDismissed)
 		}
-		results, err := ops.New(cfg, client).Replay(ctx, ops.ReplayRequest{
+		results := ops.New(cfg, client).Replay(ctx, ops.ReplayRequest{
 			Filter: filter, OnlyFailed: c.Failed, Force: c.Force, DryRun: c.DryRun, Fingerprint: load.Fingerprint,
 		})
-		if err != nil {
-			return err
-		}
-		return show(c.jsonFlag, results, c.describe)
+		tally := replayTally{dryRun: c.DryRun}
+		return showEach(c.jsonFlag, results, tally.row, tally.total)
 	})
 }
 
@@ -71,20 +69,29 @@ func (c replayCommand) describeDismissed(p *render.Page, letters []deadletter.Le
 	p.Line("%d %s.", len(letters), tense(c.DryRun, "deleted"))
 }
 
-func (c replayCommand) describe(p *render.Page, results []ops.Replayed) {
-	if len(results) == 0 {
+// replayTally describes results as they come.
+type replayTally struct {
+	dryRun      bool
+	all, queued int
+}
+
+func (t *replayTally) row(p *render.Page, result ops.Replayed) {
+	if t.all == 0 {
+		p.Row("SOURCE", "FEED", "RESULT")
+	}
+	t.all++
+	outcome := "skipped: " + result.Skipped
+	if result.Queued {
+		t.queued++
+		outcome = tense(t.dryRun, "queued")
+	}
+	p.Row(cmp.Or(result.Source, "-"), cmp.Or(result.Feed, "-"), outcome)
+}
+
+func (t *replayTally) total(p *render.Page) {
+	if t.all == 0 {
 		p.Line("Nothing matches. Objects that no worker has seen are for `worker backfill`.")
 		return
 	}
-	p.Row("SOURCE", "FEED", "RESULT")
-	queued := 0
-	for _, result := range results {
-		outcome := "skipped: " + result.Skipped
-		if result.Queued {
-			queued++
-			outcome = tense(c.DryRun, "queued")
-		}
-		p.Row(cmp.Or(result.Source, "-"), cmp.Or(result.Feed, "-"), outcome)
-	}
-	p.Line("%d of %d %s.", queued, len(results), tense(c.DryRun, "queued"))
+	p.Line("%d of %d %s.", t.queued, t.all, tense(t.dryRun, "queued"))
 }

@@ -49,12 +49,7 @@ func (c Client) get(ctx context.Context, stream string, which getRequest) (Messa
 	}
 	var response getResponse
 	err = c.Do(ctx, "read the stream "+stream, func(ctx context.Context) error {
-		reply, err := c.JS.Conn().RequestWithContext(ctx, jetstream.DefaultAPIPrefix+"STREAM.MSG.GET."+stream, request)
-		if err != nil {
-			return err
-		}
-		response = getResponse{}
-		if err := json.Unmarshal(reply.Data, &response); err != nil {
+		if response, err = call[getResponse](ctx, c, "STREAM.MSG.GET."+stream, request); err != nil {
 			return err
 		}
 		if response.Error != nil && response.Error.ErrorCode != jetstream.JSErrCodeMessageNotFound {
@@ -68,4 +63,12 @@ func (c Client) get(ctx context.Context, stream string, which getRequest) (Messa
 		message.Header, err = nats.DecodeHeadersMsg(stored.Header)
 	}
 	return message, err
+}
+
+func call[Response any](ctx context.Context, c Client, api string, request []byte) (response Response, err error) {
+	reply, err := c.JS.Conn().RequestWithContext(ctx, jetstream.DefaultAPIPrefix+api, request)
+	if err == nil {
+		err = json.Unmarshal(reply.Data, &response)
+	}
+	return response, err
 }

@@ -26,6 +26,8 @@ var (
 type Client struct {
 	JS     jetstream.JetStream
 	Waiter *retry.Waiter
+	// NoConsumers makes Scan ask for every message, which is slower and needs fewer permissions.
+	NoConsumers bool
 }
 
 // Message is a stored message. The zero Message stands for none.

@@ -20,13 +20,16 @@ type Range struct {
 	Through uint64
 	// Window is how many messages may be held in memory at once.
 	Window int
+	// Singly is how many messages are asked for one by one, before a consumer is made for the rest.
+	// Making one on a key-value stream costs the server a visit to every key.
+	Singly int
 }
 
 // Scan yields the messages of a range in order, until it has caught up with
 // the stream. An error is the last thing that it yields.
 func (c Client) Scan(ctx context.Context, r Range) iter.Seq2[Message, error] {
 	return func(yield func(Message, error) bool) {
-		for done := false; !done; {
+		for done := c.scanSingly(ctx, &r, yield); !done; {
 			// Each pass goes on from the last message, so only one that gets nowhere counts as a failure.
 			err := c.Waiter.Retry(ctx, "read the stream "+r.Stream, func() (err error) {
 				before := r.After
@@ -43,6 +46,21 @@ func (c Client) Scan(ctx context.Context, r Range) iter.Seq2[Message, error] {
 			}
 		}
 	}
+}
+
+func (c Client) scanSingly(ctx context.Context, r *Range, yield func(Message, error) bool) (done bool) {
+	for asked := 0; asked < r.Singly || c.NoConsumers; asked++ {
+		message, err := c.Next(ctx, r.Stream, r.Subject, r.After)
+		if err != nil {
+			yield(Message{}, err)
+			return true
+		}
+		if message.Sequence == 0 || !yield(message, nil) {
+			return true
+		}
+		r.After = message.Sequence
+	}
+	return false
 }
 
 // scanPass reads through one short-lived consumer, for as long as no delivery goes missing.

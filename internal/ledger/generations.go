@@ -3,7 +3,6 @@ package ledger
 import (
 	"cmp"
 	"slices"
-	"time"
 
 	"arrowfeed/feed/wire"
 )
@@ -15,14 +14,13 @@ func (loads Loads) find(generation int) (int, bool) {
 	return slices.BinarySearchFunc(loads, generation, func(l Load, generation int) int { return cmp.Compare(l.Generation, generation) })
 }
 
-// with puts a load in its place, or in that of an older record of it.
-func (loads Loads) with(load Load) Loads {
-	i, known := loads.find(load.Generation)
-	if !known {
-		return slices.Insert(loads, i, load)
-	}
-	loads[i] = load
-	return loads
+// inOrder sorts one object's records, and keeps the newest of each load.
+func inOrder(records Loads) Loads {
+	records = slices.DeleteFunc(records, func(l Load) bool { return l.Generation == 0 })
+	slices.SortFunc(records, func(a, b Load) int {
+		return cmp.Or(cmp.Compare(a.Generation, b.Generation), cmp.Compare(b.revision, a.revision))
+	})
+	return slices.CompactFunc(records, func(a, b Load) bool { return a.Generation == b.Generation })
 }
 
 // Last is the latest load, or the zero Load.
@@ -58,19 +56,4 @@ func (loads Loads) Replacements() map[int]*Load {
 func (loads Loads) Current() Loads {
 	replaced := loads.Replacements()
 	return slices.DeleteFunc(slices.Clone(loads), func(l Load) bool { return l.State != wire.EndOK || replaced[l.Generation] != nil })
-}
-
-// Outdated returns the loads that failed or were replaced before a time, and have not been purged.
-func (loads Loads) Outdated(before time.Time) (due Loads) {
-	replacements := loads.Replacements()
-	for _, load := range loads {
-		ended := replacements[load.Generation]
-		if load.State == wire.EndFailed {
-			ended = &load
-		}
-		if ended != nil && !load.Purged && ended.Finished.Before(before) {
-			due = append(due, load)
-		}
-	}
-	return due
 }

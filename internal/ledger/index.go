@@ -1,99 +1,135 @@
 package ledger
 
 import (
-	"cmp"
 	"context"
+	"errors"
 	"slices"
+	"strconv"
 	"strings"
+	"time"
 
+	"github.com/nats-io/nats.go"
+
+	"arrowfeed/internal/base/seq"
 	"arrowfeed/internal/jet"
 )
 
-const scanWindow = 500
+// The index is the keys under "index.". Each can be worked out again from the loads and the dead letters,
+// and says how far it reaches, so a reader takes the rest from those. Loading a file never waits for it.
 
-// Index is a copy of the ledger's loads as they were at one revision.
-type Index struct {
-	Objects  map[Object]Loads
-	Revision uint64
-
-	ledger  *Ledger
-	subject string
+// mayIndex reports whether this connection may write the index. If not, nothing of it is stored.
+func (l *Ledger) mayIndex() bool {
+	l.probe.Do(func() {
+		denied, err := jet.Denied(l.client.JS.Conn(), l.prefix+"index.>")
+		l.indexes = err == nil && denied == nil
+	})
+	return l.indexes
 }
 
-// Index reads the loads of a feed, or of every feed when it is "".
-func (l *Ledger) Index(ctx context.Context, feed string) (*Index, error) {
-	return l.index(ctx, loadsOf(cmp.Or(feed, "*")))
-}
-
-func loadsOf(feed string) string { return "loads." + feed + ".>" }
-
-// IndexOf reads the loads of one key, in every feed.
-func (l *Ledger) IndexOf(ctx context.Context, bucket, key string) (*Index, error) {
-	return l.index(ctx, Object{"*", bucket, key}.key("loads", "*"))
-}
-
-func (l *Ledger) index(ctx context.Context, keys string) (*Index, error) {
-	index := l.emptyIndex(keys)
-	return index, index.Refresh(ctx)
-}
-
-func (l *Ledger) emptyIndex(keys string) *Index {
-	return &Index{Objects: map[Object]Loads{}, ledger: l, subject: l.prefix + keys}
-}
-
-// Refresh reads what has changed.
-func (x *Index) Refresh(ctx context.Context) error {
-	changes := jet.Range{Stream: x.ledger.stream, Subject: x.subject, After: x.Revision, Window: scanWindow}
-	for message, err := range x.ledger.client.Scan(ctx, changes) {
-		if err != nil {
-			return err
-		}
-		if err := x.add(message); err != nil {
-			return err
-		}
+// offer stores a part of the index, unless someone else has meanwhile, or it has no room.
+func offer[T any](ctx context.Context, l *Ledger, key string, value T, revision uint64) error {
+	_, err := put(ctx, l, key, value, revision)
+	if errors.Is(err, jet.ErrConflict) || errors.Is(err, jet.ErrTooLarge) {
+		return nil
 	}
-	return nil
+	return err
 }
 
-func (x *Index) add(message jet.Message) error {
-	load, err := decode[Load](message)
-	if err != nil {
+// mark stores keys that say all by their names.
+func (l *Ledger) mark(ctx context.Context, keys []string) error {
+	return seq.Each(ctx, keys, func(ctx context.Context, _ int, key string) error {
+		_, err := l.client.Publish(ctx, l.stream, nats.NewMsg(l.prefix+key))
 		return err
-	}
-	x.Revision = message.Sequence
-	if load.Generation > 0 {
-		key := strings.TrimPrefix(message.Subject, x.ledger.prefix)
-		x.Objects[load.Object] = x.Objects[load.Object].with(load.storedAt(key, message.Sequence))
-	}
-	return nil
+	})
 }
 
-// Standing returns a feed's current and running loads, unless it has more than
-// most records. It asks for each, because a worker may not create consumers on the ledger.
-func (l *Ledger) Standing(ctx context.Context, feed string, most int) (loads []Load, whole bool, err error) {
-	x := l.emptyIndex(loadsOf(feed))
-	for range most + 1 {
-		message, err := l.client.Next(ctx, l.stream, x.subject, x.Revision)
-		if err != nil {
-			return nil, false, err
-		}
-		if message.Sequence == 0 {
-			return x.standing(), true, nil
-		}
-		if err := x.add(message); err != nil {
-			return nil, false, err
-		}
-	}
-	return nil, false, nil
+const (
+	lettersKey = "index.letters"
+	purgedKey  = "index.purged"
+)
+
+// Letters is what is known of the dead letters up to one of them.
+type Letters struct {
+	// Sequence and Time are those of that letter.
+	Sequence uint64    `json:"sequence"`
+	Time     time.Time `json:"time"`
+	// Open has the letters that had not been put right.
+	Open Sequences `json:"open"`
+
+	revision uint64
 }
 
-func (x *Index) standing() (standing []Load) {
-	for _, loads := range x.Objects {
-		standing = append(standing, loads.Current()...)
-		if last := loads.Last(); last.State == Running {
-			standing = append(standing, last)
+// Sequences is a set of sequence numbers, as the first and last of each run of them.
+type Sequences [][2]uint64
+
+// With adds a number that is higher than the others.
+func (s Sequences) With(number uint64) Sequences {
+	if last := len(s) - 1; last >= 0 && s[last][1]+1 == number {
+		s[last][1] = number
+		return s
+	}
+	return append(s, [2]uint64{number, number})
+}
+
+// All lists the numbers in order.
+func (s Sequences) All() (numbers []uint64) {
+	for _, run := range s {
+		for number := run[0]; number <= run[1]; number++ {
+			numbers = append(numbers, number)
 		}
 	}
-	slices.SortFunc(standing, func(a, b Load) int { return cmp.Compare(a.revision, b.revision) })
-	return standing
+	return numbers
+}
+
+// Letters returns what was last stored by StoreLetters.
+func (l *Ledger) Letters(ctx context.Context) (Letters, error) {
+	letters, revision, err := get[Letters](ctx, l, lettersKey)
+	letters.revision = revision
+	return letters, err
+}
+
+// StoreLetters puts newer knowledge in the place of what Letters returned. MarkLetters must have had its letters.
+func (l *Ledger) StoreLetters(ctx context.Context, old, next Letters) error {
+	if next.Sequence == old.Sequence && slices.Equal(next.Open, old.Open) || !l.mayIndex() {
+		return nil
+	}
+	return offer(ctx, l, lettersKey, next, old.revision)
+}
+
+func lettersAbout(source string) string { return "index.letter." + Digest(source) + "." }
+
+// MarkLetters lets LettersAbout find some dead letters, which are given as their sources by sequence number.
+func (l *Ledger) MarkLetters(ctx context.Context, sources map[uint64]string) error {
+	if !l.mayIndex() {
+		return nil
+	}
+	var keys []string
+	for sequence, source := range sources {
+		keys = append(keys, lettersAbout(source)+strconv.FormatUint(sequence, 10))
+	}
+	return l.mark(ctx, keys)
+}
+
+// LettersAbout returns the sequence numbers that marked dead letters about a source have had, in order.
+func (l *Ledger) LettersAbout(ctx context.Context, source string) (sequences []uint64, err error) {
+	prefix := l.prefix + lettersAbout(source)
+	subjects, err := l.client.Subjects(ctx, l.stream, prefix+"*")
+	for _, subject := range subjects {
+		if sequence, err := strconv.ParseUint(strings.TrimPrefix(subject, prefix), 10, 64); err == nil {
+			sequences = append(sequences, sequence)
+		}
+	}
+	slices.Sort(sequences)
+	return sequences, err
+}
+
+// Purged returns the revision up to which no record calls for a purge.
+func (l *Ledger) Purged(ctx context.Context) (uint64, error) {
+	revision, _, err := get[uint64](ctx, l, purgedKey)
+	return revision, err
+}
+
+// MovePurged moves what Purged returns forward, never back.
+func (l *Ledger) MovePurged(ctx context.Context, revision uint64) error {
+	return raise(ctx, l, purgedKey, revision)
 }

@@ -8,6 +8,7 @@
 //	contents.<feed>.<object>.<content>  the generation that read a version, for feeds that keep versions
 //	schemas.<feed>.last, .<number>      the feed's schema, and its earlier ones
 //	cursors.<name>                      how far a reader has come
+//	index.…                             summaries and ways to find keys, all made from the rest
 package ledger
 
 import (
@@ -33,6 +34,9 @@ type Ledger struct {
 	client jet.Client
 	stream string
 	prefix string
+
+	probe   sync.Once
+	indexes bool
 
 	mu      sync.Mutex
 	schemas map[string]*History

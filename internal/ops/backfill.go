@@ -4,13 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"sync/atomic"
 
 	"github.com/nats-io/nats.go/jetstream"
 	"golang.org/x/sync/errgroup"
 
-	"arrowfeed/internal/config"
+	"arrowfeed/internal/base/seq"
 	"arrowfeed/internal/consumer/event"
 	"arrowfeed/internal/jet/topology"
 	"arrowfeed/internal/ledger"
@@ -25,7 +24,8 @@ type Backfill struct {
 	store  *object.Store
 	under  object.Ref
 	dryRun bool
-	index  *ledger.Index
+	// known is nil while there is no ledger.
+	known *knownObjects
 }
 
 // Tally counts what a pass over a prefix has found.
@@ -58,16 +58,21 @@ func (d Deployment) Backfill(ctx context.Context, address string, dryRun bool) (
 	if b.store, err = object.NewStore(ctx, d.cfg.S3.Store(), d.client.Waiter, 0); err != nil {
 		return nil, err
 	}
-	b.index, err = d.ledger.Index(ctx, "")
+	_, err = d.ledger.Head(ctx)
 	if dryRun && errors.Is(err, jetstream.ErrStreamNotFound) { // nothing has been loaded
-		b.index = nil
 		return b, nil
 	}
+	b.known = newKnownObjects(d.ledger)
 	return b, err
 }
 
 // Pass lists the prefix once and queues what the ledger lacks. It reports after each page.
 func (b *Backfill) Pass(ctx context.Context, progress func(Tally)) (tally Tally, err error) {
+	if b.known != nil {
+		if err := b.known.beginPass(ctx); err != nil {
+			return tally, err
+		}
+	}
 	for page, err := range b.store.List(ctx, b.under.Bucket, b.under.Key) {
 		if err != nil {
 			return tally, fmt.Errorf("cannot list s3://%s/%s: %w", b.under.Bucket, b.under.Key, err)
@@ -81,14 +86,10 @@ func (b *Backfill) Pass(ctx context.Context, progress func(Tally)) (tally Tally,
 }
 
 func (b *Backfill) takePage(ctx context.Context, page []object.Info, tally *Tally) error {
-	stored := records{cfg: b.cfg}
-	if b.index != nil {
-		if err := b.index.Refresh(ctx); err != nil {
-			return err
-		}
-		stored.loads = b.index.Objects
+	lacking, err := b.toBackfill(ctx, page, tally)
+	if err != nil {
+		return err
 	}
-	lacking := stored.toBackfill(page, tally)
 	if b.dryRun {
 		tally.Queued += int64(len(lacking))
 		return nil
@@ -111,26 +112,40 @@ func (b *Backfill) takePage(ctx context.Context, page []object.Info, tally *Tall
 
 // toBackfill returns the listed objects that the ledger lacks, and counts the others.
 // Each comes once, with the first feed that lacks it, since its event is for all that take it.
-func (r records) toBackfill(page []object.Info, tally *Tally) (lacking []routed) {
+func (b *Backfill) toBackfill(ctx context.Context, page []object.Info, tally *Tally) ([]routed, error) {
+	var wanted []object.Info
 	for _, listed := range page {
 		tally.Listed++
-		feeds, unrouted := r.cfg.Routes(listed.Bucket, listed.Key)
-		first := slices.IndexFunc(feeds, func(feed config.Feed) bool { return !r.knows(feed.Name, listed) })
-		switch {
-		case r.cfg.Events.Ignores(listed.Key):
+		if b.cfg.Events.Ignores(listed.Key) {
 			tally.Ignored++
-		case unrouted != nil:
+		} else if _, unrouted := b.cfg.Route(listed.Bucket, listed.Key); unrouted != nil {
 			tally.Unrouted++
-		case first < 0:
-			tally.Known++
-		default:
-			lacking = append(lacking, routed{feeds[first].Name, event.Object{Bucket: listed.Bucket, Key: listed.Key, ETag: listed.ETag}})
+		} else {
+			wanted = append(wanted, listed)
 		}
 	}
-	return lacking
+	feeds, err := seq.Map(ctx, wanted, b.feedThatLacks)
+	var lacking []routed
+	for i, listed := range wanted {
+		if feeds[i] == "" {
+			tally.Known++
+		} else {
+			lacking = append(lacking, routed{feeds[i], event.Object{Bucket: listed.Bucket, Key: listed.Key, ETag: listed.ETag}})
+		}
+	}
+	return lacking, err
 }
 
-func (r records) knows(feed string, listed object.Info) bool {
-	last := r.loadsOf(feed, listed.Bucket, listed.Key).Last()
-	return last.Generation > 0 && last.ETag == listed.ETag && !last.Unread
+func (b *Backfill) feedThatLacks(ctx context.Context, listed object.Info) (string, error) {
+	feeds, err := b.cfg.Routes(listed.Bucket, listed.Key)
+	for _, feed := range feeds {
+		if b.known == nil {
+			return feed.Name, nil
+		}
+		known, err := b.known.has(ctx, ledger.Object{Feed: feed.Name, Bucket: listed.Bucket, Key: listed.Key}, listed.ETag)
+		if err != nil || !known {
+			return feed.Name, err
+		}
+	}
+	return "", err
 }

@@ -49,3 +49,16 @@ func (f Filter) key() string {
 	_, key, _ := strings.Cut(address, "/")
 	return key
 }
+
+// prefix starts every key that the filter selects.
+func (f Filter) prefix() string {
+	const special = `*?[{\%`
+	key := f.key()
+	if bucket := strings.TrimSuffix(f.pattern, key); strings.ContainsAny(bucket, special) {
+		return "" // a wildcard there may stand for folders too
+	}
+	if at := strings.IndexAny(key, special); at >= 0 {
+		key = key[:at]
+	}
+	return key
+}

@@ -1,9 +1,7 @@
 package ops
 
 import (
-	"cmp"
 	"context"
-	"slices"
 
 	"arrowfeed/feed/wire"
 	"arrowfeed/internal/ledger"
@@ -30,23 +28,18 @@ type LoadStatus struct {
 // Object tells the story of one key.
 func (d Deployment) Object(ctx context.Context, bucket, key string) (ObjectStatus, error) {
 	status := ObjectStatus{Source: wire.Source(bucket, key), Loads: []LoadStatus{}, DeadLetters: []deadletter.Letter{}}
-	letters, err := d.dead.List(ctx)
+	letters, err := d.lettersAbout(ctx, status.Source)
 	if err != nil {
 		return status, err
 	}
-	for _, letter := range letters {
-		if letter.Source == status.Source {
-			status.DeadLetters = append(status.DeadLetters, letter)
-		}
-	}
-	index, err := d.ledger.IndexOf(ctx, bucket, key)
+	status.DeadLetters = append(status.DeadLetters, letters...)
+	byFeed, err := d.ledger.Of(ctx, bucket, key)
 	if err != nil {
 		return status, err
 	}
-	for _, loads := range index.Objects {
+	for _, loads := range byFeed {
 		status.Loads = append(status.Loads, loadStatuses(loads)...)
 	}
-	slices.SortStableFunc(status.Loads, func(a, b LoadStatus) int { return cmp.Compare(a.Feed, b.Feed) })
 	status.Ignored = d.cfg.Events.WhyIgnored(key)
 	if _, err := d.cfg.Route(bucket, key); err != nil && status.Ignored == "" {
 		status.Unrouted = err.Error()

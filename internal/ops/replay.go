@@ -1,13 +1,12 @@
 package ops
 
 import (
-	"cmp"
 	"context"
-	"maps"
-	"slices"
+	"iter"
 	"time"
 
 	"arrowfeed/feed/wire"
+	"arrowfeed/internal/base/seq"
 	"arrowfeed/internal/config"
 	"arrowfeed/internal/consumer/event"
 	"arrowfeed/internal/ledger"
@@ -37,132 +36,97 @@ type Replayed struct {
 }
 
 // Replay queues objects to be loaded as a new generation, with the settings that the workers have now.
-func (d Deployment) Replay(ctx context.Context, request ReplayRequest) ([]Replayed, error) {
-	stored, err := d.records(ctx)
-	if err != nil {
-		return nil, err
-	}
-	targets, results := stored.toReplay(request)
-	if why := d.cfg.Events.WhyIgnored(request.key()); why != "" && len(targets) == 0 {
-		return append(results, Replayed{Source: request.pattern, Skipped: why}), nil
-	}
-	for _, target := range targets {
-		result, err := d.replay(ctx, stored, target, request)
-		if err != nil {
-			return results, err
+// It yields what it does about each, in order of name. An error is the last thing that it yields.
+func (d Deployment) Replay(ctx context.Context, request ReplayRequest) iter.Seq2[Replayed, error] {
+	return func(yield func(Replayed, error) bool) {
+		if err := d.replayAll(ctx, request, func(result Replayed) bool { return yield(result, nil) }); err != nil {
+			yield(Replayed{}, err)
 		}
-		results = append(results, result)
 	}
-	return results, nil
 }
 
-func (d Deployment) replay(ctx context.Context, stored records, t target, request ReplayRequest) (Replayed, error) {
-	feed, unrouted := d.cfg.RouteFor(t.feed, t.Bucket, t.Key)
-	result := Replayed{Source: wire.Source(t.Bucket, t.Key), Version: t.Version, Feed: feed.Name}
-	result.Skipped = d.cfg.Events.WhyIgnored(t.Key)
-	if result.Skipped == "" && unrouted != nil {
-		result.Skipped = unrouted.Error()
+func (d Deployment) replayAll(ctx context.Context, request ReplayRequest, report func(Replayed) bool) error {
+	letters, err := d.Failed(ctx, request.Filter)
+	if err != nil {
+		return err
 	}
-	if result.Skipped != "" {
-		return result, nil
+	for _, letter := range letters {
+		if letter.Source == "" && !report(Replayed{Feed: letter.Feed, Skipped: "the event names no object: " + letter.Reason}) {
+			return nil
+		}
 	}
-	loads := stored.loadsOf(feed.Name, t.Bucket, t.Key)
-	last := lastOf(loads, t.Version)
+	found := false
+	for page, err := range seq.Pages(d.targets(ctx, request, letters), pageSize) {
+		if err != nil {
+			return err
+		}
+		found = true
+		plans, err := seq.Map(ctx, page, func(ctx context.Context, t target) (replayPlan, error) { return d.planReplay(ctx, t, request) })
+		if err != nil {
+			return err
+		}
+		for _, plan := range plans {
+			result, err := d.replay(ctx, plan, request.DryRun)
+			if err != nil || !report(result) {
+				return err
+			}
+		}
+	}
+	if why := d.cfg.Events.WhyIgnored(request.key()); why != "" && !found {
+		report(Replayed{Source: request.pattern, Skipped: why})
+	}
+	return nil
+}
+
+// replayPlan is a result, and the event to queue for it.
+type replayPlan struct {
+	Replayed
+	event event.Object
+}
+
+func (d Deployment) planReplay(ctx context.Context, t target, request ReplayRequest) (replayPlan, error) {
+	feed, unrouted := d.cfg.RouteFor(t.Feed, t.Bucket, t.Key)
+	plan := replayPlan{Source: wire.Source(t.Bucket, t.Key), Version: t.Version, Feed: feed.Name}
+	plan.Skipped = d.cfg.Events.WhyIgnored(t.Key)
+	if plan.Skipped == "" && unrouted != nil {
+		plan.Skipped = unrouted.Error()
+	}
+	if plan.Skipped != "" {
+		return plan, nil
+	}
+	last, err := d.ledger.Last(ctx, t.Object)
+	ofVersion := last
+	if err == nil && !agrees(t.Version, last.Version) {
+		ofVersion, err = d.ledger.Recall(ctx, t.Object, ledger.Content{Version: t.Version})
+	}
+	if err != nil {
+		return plan, err
+	}
 	today := basis{settings: request.Fingerprint(feed)}
 	// The schema's history can only turn a yes into a no, so it is read only then.
-	if today.replayed(last) {
+	if today.replayed(ofVersion) {
 		current, err := d.ledger.History(feed.Name).Current(ctx, time.Time{})
 		if err != nil {
-			return result, err
+			return plan, err
 		}
 		today.resetAt = current.ResetAt
 	}
-	result.Skipped = today.reasonToSkip(last, request.Force || t.failed)
-	result.Queued = result.Skipped == ""
-	if !result.Queued || request.DryRun {
+	plan.Skipped = today.reasonToSkip(ofVersion, request.Force || t.Failed)
+	plan.Queued = plan.Skipped == ""
+	plan.event = event.Object{Bucket: t.Bucket, Key: t.Key, Version: t.Version}
+	plan.event.Replay = &event.Replay{After: last.Generation, Force: request.Force && request.names(t.Bucket, t.Key), Feed: feed.Name}
+	return plan, nil
+}
+
+func (d Deployment) replay(ctx context.Context, plan replayPlan, dryRun bool) (result Replayed, err error) {
+	result = plan.Replayed
+	if !result.Queued || dryRun {
 		return result, nil
 	}
-	t.Replay = &event.Replay{After: loads.Last().Generation, Force: request.Force && request.names(t.Bucket, t.Key), Feed: feed.Name}
-	var err error
-	if result.Queued, err = d.enqueue(ctx, feed.Name, t.Object); !result.Queued {
+	if result.Queued, err = d.enqueue(ctx, result.Feed, plan.event); !result.Queued {
 		result.Skipped = "it is queued already"
 	}
 	return result, err
-}
-
-// target is an object to replay in one feed.
-type target struct {
-	event.Object
-	feed   string
-	failed bool // it has an open dead letter
-}
-
-// toReplay lists a request's objects in order of name, and reports the open dead letters that name none.
-func (r records) toReplay(request ReplayRequest) (targets []target, nameless []Replayed) {
-	failed := map[routed]bool{} // has every object to replay
-	take := func(feed string, object event.Object, hasLetter bool) {
-		for _, next := range r.replayable(feed, object) {
-			failed[next] = failed[next] || hasLetter
-		}
-	}
-	for object, loads := range r.loads {
-		if request.OnlyFailed || !request.selects(object.Feed, object.Bucket, object.Key) {
-			continue
-		}
-		for _, past := range loads {
-			take(object.Feed, event.Object{Bucket: object.Bucket, Key: object.Key, Version: past.Version}, false)
-		}
-	}
-	nameless = []Replayed{}
-	for _, letter := range r.unresolved(request.Filter) {
-		if letter.Source == "" {
-			nameless = append(nameless, Replayed{Feed: letter.Feed, Skipped: "the event names no object: " + letter.Reason})
-		} else {
-			take(letter.Feed, letter.Object, true)
-		}
-	}
-	for _, next := range slices.SortedFunc(maps.Keys(failed), byName) {
-		targets = append(targets, target{next.object, next.feed, failed[next]})
-	}
-	return targets, nameless
-}
-
-func byName(a, b routed) int {
-	return cmp.Or(cmp.Compare(a.object.Bucket, b.object.Bucket), cmp.Compare(a.object.Key, b.object.Key),
-		cmp.Compare(a.feed, b.feed), cmp.Compare(a.object.Version, b.object.Version))
-}
-
-// replayable lists where one feed's object is replayed: in that feed, or the one that has taken
-// its place, and in those that share the key and have never loaded it, as one added for an unclaimed table.
-func (r records) replayable(feed string, object event.Object) []routed {
-	own, _ := r.cfg.RouteFor(feed, object.Bucket, object.Key) // one that is unrouted is skipped with its reason
-	all := []routed{replayIn(own, object)}
-	sharing, _ := r.cfg.Routes(object.Bucket, object.Key)
-	for _, other := range sharing {
-		if other.Name != own.Name && r.loadsOf(other.Name, object.Bucket, object.Key) == nil {
-			all = append(all, replayIn(other, object))
-		}
-	}
-	return all
-}
-
-// replayIn names a version only where the feed keeps each one. Elsewhere a replay reads the latest.
-func replayIn(feed config.Feed, object event.Object) routed {
-	named := event.Object{Bucket: object.Bucket, Key: object.Key}
-	if feed.KeepsVersions() {
-		named.Version = object.Version
-	}
-	return routed{feed.Name, named}
-}
-
-// lastOf is the latest load of a version, or of any when that is "".
-func lastOf(loads ledger.Loads, version string) ledger.Load {
-	for _, load := range slices.Backward(loads) {
-		if agrees(version, load.Version) {
-			return load
-		}
-	}
-	return ledger.Load{}
 }
 
 // basis is what a replay would read a file with.

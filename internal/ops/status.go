@@ -4,9 +4,7 @@ import (
 	"context"
 	"maps"
 	"slices"
-	"time"
 
-	"arrowfeed/feed/wire"
 	"arrowfeed/internal/ledger"
 )
 
@@ -19,20 +17,12 @@ type Status struct {
 
 // FeedStatus sums up a feed.
 type FeedStatus struct {
-	Feed       string `json:"feed"`
-	OK         int    `json:"ok"`
-	Failed     int    `json:"failed"`
-	Superseded int    `json:"superseded"`
-	Running    int    `json:"running"`
-	// Rows and Rescued leave out loads that have been replaced.
-	Rows    int64 `json:"rows"`
-	Rescued int64 `json:"rescued"`
+	Feed string `json:"feed"`
+	ledger.Totals
+	Running int `json:"running"`
 	// Backlog counts objects of live events that no worker has been given yet, and unfinished backfills and replays.
 	Backlog     int `json:"backlog"`
 	DeadLetters int `json:"dead_letters"`
-	// Warned counts the objects that have a warning in a load that has not been replaced.
-	Warned   int       `json:"warned"`
-	LastLoad time.Time `json:"last_load,omitzero"`
 }
 
 type feedStatuses map[string]*FeedStatus
@@ -46,11 +36,10 @@ func (f feedStatuses) of(feed string) *FeedStatus {
 
 // Status sums up one feed, or all when it is "".
 func (d Deployment) Status(ctx context.Context, feed string) (Status, error) {
-	stored, err := d.records(ctx)
+	feeds, err := d.byFeed(ctx)
 	if err != nil {
 		return Status{}, err
 	}
-	feeds := stored.byFeed()
 	var status Status
 	if status.Backlog, err = d.countBacklog(ctx, feeds); err != nil {
 		return Status{}, err
@@ -64,43 +53,30 @@ func (d Deployment) Status(ctx context.Context, feed string) (Status, error) {
 }
 
 // byFeed sums up all but the backlog.
-func (r records) byFeed() feedStatuses {
+func (d Deployment) byFeed(ctx context.Context) (feedStatuses, error) {
 	feeds := feedStatuses{}
-	for _, configured := range r.cfg.Feeds {
+	for _, configured := range d.cfg.Feeds {
 		feeds.of(configured.Name)
 	}
-	for object, loads := range r.loads {
-		feeds.of(object.Feed).add(loads)
+	summary, err := d.ledger.Summary(ctx)
+	if err != nil {
+		return nil, err
 	}
-	for _, letter := range r.unresolved(Filter{}) {
+	for name, totals := range summary.Feeds {
+		feeds.of(name).Totals = totals
+	}
+	for name, running := range summary.RunningByFeed() {
+		feeds.of(name).Running = running
+	}
+	letters, err := d.Failed(ctx, Filter{})
+	for _, letter := range letters {
 		feeds.of(letter.Feed).DeadLetters++
 	}
-	return feeds
+	return feeds, err
 }
 
-func (f *FeedStatus) add(loads ledger.Loads) {
-	for _, load := range loads {
-		switch {
-		case load.State == ledger.Running:
-			f.Running++
-		case load.State == wire.EndOK:
-			f.OK++
-			if load.Finished.After(f.LastLoad) {
-				f.LastLoad = load.Finished
-			}
-		case load.Report.Reason == wire.Superseded:
-			f.Superseded++
-		default:
-			f.Failed++
-		}
-	}
-	warnings := 0
-	for _, load := range loads.Current() {
-		f.Rows += load.Report.Rows
-		f.Rescued += load.Report.Rescued
-		warnings += load.Report.Warnings()
-	}
-	if warnings > 0 {
-		f.Warned++
-	}
+// IndexLetters brings the index of dead letters up to date, so that the next command has little to read.
+func (d Deployment) IndexLetters(ctx context.Context) error {
+	_, err := d.outstanding(ctx)
+	return err
 }

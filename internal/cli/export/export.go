@@ -86,14 +86,8 @@ func (e *exporter) write(ctx context.Context, selection *feed.Selection) error {
 			return err
 		}
 	}
-	for _, load := range selection.Loads {
-		err := e.writeLoad(ctx, load)
-		if errors.Is(err, feed.ErrExpired) {
-			e.expired++
-			e.notice("left out: %v", err)
-		} else if err != nil {
-			return err
-		}
+	if err := e.writePages(ctx, selection); err != nil {
+		return err
 	}
 	if e.Format != "arrow" || !e.Follow {
 		if err := e.closeWriter(); err != nil {
@@ -107,6 +101,23 @@ func (e *exporter) write(ctx context.Context, selection *feed.Selection) error {
 		return nil
 	}
 	return e.sync()
+}
+
+func (e *exporter) writePages(ctx context.Context, selection *feed.Selection) error {
+	for {
+		for _, load := range selection.Loads {
+			err := e.writeLoad(ctx, load)
+			if errors.Is(err, feed.ErrExpired) {
+				e.expired++
+				e.notice("left out: %v", err)
+			} else if err != nil {
+				return err
+			}
+		}
+		if more, err := selection.More(ctx); err != nil || !more {
+			return err
+		}
+	}
 }
 
 func (e *exporter) sync() error {

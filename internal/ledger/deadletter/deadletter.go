@@ -5,11 +5,15 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"iter"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
+	"arrowfeed/internal/base/seq"
 	"arrowfeed/internal/consumer/event"
 	"arrowfeed/internal/jet"
 )
@@ -74,19 +78,64 @@ func (b Box) Send(ctx context.Context, letter Letter, body []byte) error {
 	return err
 }
 
-// List returns every letter, oldest first.
-func (b Box) List(ctx context.Context) ([]Letter, error) {
-	var letters []Letter
-	for message, err := range b.Client.Scan(ctx, jet.Range{Stream: b.Stream, Subject: b.Prefix + ".*", Window: 200}) {
-		if err != nil {
-			return nil, err
+// After yields the letters that came after a sequence number, oldest first. An error is the last thing that it yields.
+func (b Box) After(ctx context.Context, sequence uint64) iter.Seq2[Letter, error] {
+	return func(yield func(Letter, error) bool) {
+		for message, err := range b.Client.Scan(ctx, jet.Range{Stream: b.Stream, Subject: b.Prefix + ".*", After: sequence, Window: 200, Singly: 16}) {
+			var letter Letter
+			if err == nil {
+				letter, err = b.decode(message)
+			}
+			if !yield(letter, err) || err != nil {
+				return
+			}
 		}
-		letter := Letter{Sequence: message.Sequence}
-		if json.Unmarshal(message.Data, &letter) != nil || letter.Format != formatVersion {
-			return nil, fmt.Errorf("message %d of the stream %s is not a dead letter of version %d; upgrade this build, or remove the message",
-				message.Sequence, b.Stream, formatVersion)
-		}
-		letters = append(letters, letter)
 	}
-	return letters, nil
+}
+
+// At returns those of some letters that have not been deleted.
+func (b Box) At(ctx context.Context, sequences []uint64) ([]Letter, error) {
+	letters, err := seq.Map(ctx, sequences, func(ctx context.Context, sequence uint64) (Letter, error) {
+		message, err := b.Client.At(ctx, b.Stream, sequence)
+		if err != nil || !strings.HasPrefix(message.Subject, b.Prefix+".") {
+			return Letter{}, err
+		}
+		return b.decode(message)
+	})
+	return slices.DeleteFunc(letters, func(l Letter) bool { return l.Sequence == 0 }), err
+}
+
+// Has reports whether the stream is the one that stored a letter with this number and time, and has not gone back since.
+func (b Box) Has(ctx context.Context, sequence uint64, sent time.Time) (bool, error) {
+	letters, err := b.At(ctx, []uint64{sequence})
+	if err != nil {
+		return false, err
+	}
+	if len(letters) > 0 {
+		return letters[0].Time.Equal(sent), nil
+	}
+	stream, err := b.Client.Stream(ctx, b.Stream)
+	if err != nil {
+		return false, err
+	}
+	info := stream.CachedInfo()
+	return info.State.LastSeq >= sequence && info.Created.Before(sent), nil
+}
+
+// Delete removes letters.
+func (b Box) Delete(ctx context.Context, letters []Letter) error {
+	stream, err := b.Client.Stream(ctx, b.Stream)
+	if err != nil {
+		return err
+	}
+	return seq.Each(ctx, letters, func(ctx context.Context, _ int, letter Letter) error { return stream.DeleteMsg(ctx, letter.Sequence) })
+}
+
+func (b Box) decode(message jet.Message) (Letter, error) {
+	letter := Letter{Sequence: message.Sequence}
+	if json.Unmarshal(message.Data, &letter) != nil || letter.Format != formatVersion {
+		return letter, fmt.Errorf("message %d of the stream %s is not a dead letter of version %d; upgrade this build, or remove the message",
+			message.Sequence, b.Stream, formatVersion)
+	}
+	return letter, nil
 }
