@@ -23,6 +23,7 @@ func newRig(t *testing.T) *rig {
 	testbed.Must(t, err)
 	t.Cleanup(func() { testbed.Must(t, r.close()) })
 	r.rounds = 1
+	r.historyLoads = 100
 	return r
 }
 

@@ -30,7 +30,7 @@ type rig struct {
 	jet.Client
 	cfg                     config.Config
 	dir, configFile, worker string
-	rounds                  int
+	rounds, historyLoads    int
 	served                  atomic.Pointer[workload]
 	stops                   []func()
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"io"
 	"net/http"
 	"strconv"
 	"strings"
@@ -42,6 +43,10 @@ func (w workload) rows() (total int) {
 }
 
 func (w workload) ServeHTTP(response http.ResponseWriter, request *http.Request) {
+	if request.URL.Query().Has("list-type") {
+		list(response)
+		return
+	}
 	index, err := strconv.Atoi(strings.TrimPrefix(request.URL.Path, "/"+bucket+"/"))
 	if err != nil || index < 0 || index >= len(w.objects) {
 		http.NotFound(response, request)
@@ -56,6 +61,15 @@ func (w workload) ServeHTTP(response http.ResponseWriter, request *http.Request)
 		response = pacedResponse{response, request.Context(), limiter}
 	}
 	http.ServeContent(response, request, "", time.Time{}, bytes.NewReader(w.objects[index].content))
+}
+
+// list answers with keys that have the first object's content.
+func list(response io.Writer) {
+	var contents strings.Builder
+	for n := range listedKeys {
+		fmt.Fprintf(&contents, `<Contents><Key>%s%d</Key><ETag>"%032x"</ETag></Contents>`, listed, n, 0)
+	}
+	_, _ = fmt.Fprintf(response, "<ListBucketResult>%s</ListBucketResult>", contents.String()) // the client reports a cut answer
 }
 
 type pacedResponse struct {

@@ -11,6 +11,7 @@ var scenarios = []struct {
 	{"small", smallObjects},
 	{"slow", slowStore},
 	{"read", readingBack},
+	{"history", longHistory},
 }
 
 func (in input) large() workload { return workload{objects: []object{in.whole()}} }

@@ -38,6 +38,8 @@ func (w workload) filesPerSecond() measure {
 	return measure{"files/s", func(c cost) float64 { return float64(len(w.objects)) / c.wall.Seconds() }}
 }
 
+var peakMebibytes = measure{"MiB", func(c cost) float64 { return float64(c.peakMemory) / (1 << 20) }}
+
 func (m measure) figures(runs []cost) (figures []float64) {
 	for _, run := range runs {
 		figures = append(figures, m.of(run))
@@ -60,7 +62,7 @@ func (m measure) compare(work string, ours []cost, baseline string, theirs []cos
 
 // memoryLine gives the highest peak of any round, or no line where that cannot be measured.
 func memoryLine(work string, runs map[contender][]cost) []line {
-	peak := measure{"MiB", func(c cost) float64 { return float64(c.peakMemory) / (1 << 20) }}
+	peak := peakMebibytes
 	our, their := slices.Max(peak.figures(runs[worker])), slices.Max(peak.figures(runs[stock]))
 	if our == 0 {
 		return nil

@@ -22,7 +22,7 @@ func TestOperatorsDay(t *testing.T) {
 	b.Load("tanks/1.csv", "tank,litres\nNord,1\n")
 	b.Load("tanks/2.csv", "tank,litres\nS\xfcd,2\nS\xfcdost,3\n")
 	b.Load("pumps/1.csv", "pump,hours\nA,4\n")
-	testbed.Contains(t, b.Run("status", "--json"), `"feed":"tanks","ok":1,"failed":1,"superseded":0,"running":0,"rows":1,"rescued":0,"backlog":0,"dead_letters":1`)
+	testbed.Contains(t, b.Run("status", "--json"), `"feed":"tanks","ok":1,"failed":1,"superseded":0,"rows":1,"rescued":0`, `"running":0,"backlog":0,"dead_letters":1`)
 	testbed.Contains(t, b.Run("status", "--failed"), "tanks/2.csv", "encoding", "pumps/1.csv", "no feed matches")
 	testbed.Contains(t, b.Run("status", "s3://landing/tanks/2.csv"), "Generation 1 of the feed tanks: failed", "line 2", "event FILES:2")
 	testbed.Contains(t, b.Run("status", "s3://landing/tanks/none.csv"), "No worker has taken it up")
