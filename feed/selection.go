@@ -89,7 +89,7 @@ func (s *Selection) advance(ctx context.Context) (err error) {
 		}
 	}()
 	var page []*Load
-	for loads, err := range s.ledger.Since(ctx, s.query.Feed, s.from) {
+	for loads, err := range s.ledger.Changed(ctx, s.query.Feed, s.from) {
 		if err != nil {
 			return err
 		}

@@ -15,9 +15,9 @@ func (l *Ledger) Walk(ctx context.Context, feed string) iter.Seq2[Loads, error] 
 	return byObject(ctx, l.Changes(ctx, feed, 0))
 }
 
-// Since is Walk for the loads whose records were written after a revision, together with those that they replaced.
+// Changed is Walk for the loads whose records were written after a revision, together with those that they replaced.
 // It has read the ledger before it yields anything.
-func (l *Ledger) Since(ctx context.Context, feed string, after uint64) iter.Seq2[Loads, error] {
+func (l *Ledger) Changed(ctx context.Context, feed string, after uint64) iter.Seq2[Loads, error] {
 	return func(yield func(Loads, error) bool) {
 		for loads, err := range byObject(ctx, l.Changes(ctx, feed, after)) {
 			if err == nil {
