@@ -19,6 +19,9 @@ var (
 	ErrChanged  = errors.New("the object was overwritten while it was being read")
 )
 
+// errNoRanges stays inside the package, which reads such an object in another way.
+var errNoRanges = errors.New("S3 did not serve the range")
+
 func classify(err error) error {
 	if refused := refusal(err); refused != nil {
 		return retry.Final(refused)
@@ -41,8 +44,8 @@ func refusal(err error) error {
 	switch {
 	case isPassing(status, code):
 		return nil
-	case status == http.StatusPreconditionFailed, status == http.StatusRequestedRangeNotSatisfiable:
-		return ErrChanged
+	case status == http.StatusRequestedRangeNotSatisfiable:
+		return errNoRanges
 	case status == http.StatusNotFound, status == http.StatusMethodNotAllowed: // the latter for a delete marker
 		return fmt.Errorf("%w (%s); check the bucket and the key, or upload it again", ErrNotFound, answer)
 	case code == "InvalidObjectState":

@@ -17,17 +17,23 @@ import (
 
 const slow = 400 * time.Microsecond
 
-func setUp(t *testing.T, readAhead int64) (*testbed.S3, []byte, *Reader) {
+// newStore returns a worker's store, and its server with so many random bytes under "key".
+func newStore(t *testing.T, size int, stall time.Duration, readAhead int64) (*testbed.S3, []byte, *Store) {
 	for _, variable := range testbed.Environment("test") {
 		name, value, _ := strings.Cut(variable, "=")
 		t.Setenv(name, value)
 	}
-	server, content := testbed.NewS3(t, httptest.NewServer), make([]byte, 9*partBytes+12345)
+	server, content := testbed.NewS3(t, httptest.NewServer), make([]byte, size)
 	_, _ = rand.NewChaCha8([32]byte{}).Read(content)
 	server.Put("key", content)
-	server.Misbehave(func(testbed.Request) testbed.Fault { return testbed.Fault{Pause: slow} })
-	store, err := NewStore(t.Context(), Options{Endpoint: server.URL, PathStyle: true, StallTimeout: 5 * time.Second}, &retry.Waiter{}, readAhead)
+	store, err := NewStore(t.Context(), Options{Endpoint: server.URL, PathStyle: true, StallTimeout: stall}, &retry.Waiter{}, readAhead)
 	testbed.Must(t, err)
+	return server, content, store
+}
+
+func setUp(t *testing.T, readAhead int64) (*testbed.S3, []byte, *Reader) {
+	server, content, store := newStore(t, 9*partBytes+12345, 5*time.Second, readAhead)
+	server.Misbehave(func(testbed.Request) testbed.Fault { return testbed.Fault{Pause: slow} })
 	reader, err := store.Open(t.Context(), Ref{Bucket: testbed.Bucket, Key: "key"})
 	testbed.Must(t, err)
 	t.Cleanup(func() {
@@ -64,5 +70,13 @@ func TestPartsOfAnotherVersionAreRefused(t *testing.T) {
 	server.Misbehave(func(testbed.Request) testbed.Fault { return testbed.Fault{IgnoreIfMatch: true} })
 	if got, err := io.ReadAll(reader); !errors.Is(err, ErrChanged) || !bytes.HasPrefix(content, got) {
 		t.Errorf("got %d bytes and %v", len(got), err)
+	}
+}
+
+func TestSlowObjectIsReadFromAStoreWithoutRanges(t *testing.T) {
+	server, content, reader := setUp(t, DefaultReadAhead)
+	server.Misbehave(func(testbed.Request) testbed.Fault { return testbed.Fault{IgnoreRange: true} })
+	if got, err := io.ReadAll(reader); err != nil || !bytes.Equal(got, content) {
+		t.Errorf("read %d of %d bytes, or the wrong ones: %v", len(got), len(content), err)
 	}
 }

@@ -26,11 +26,14 @@ func ParseURL(address string) (Ref, error) {
 // Info describes one version of an object.
 type Info struct {
 	Ref
+	// Size is 0 only for an empty object. A Reader's is exactly what it will give; from Stat or List it may be the compressed size.
 	Size int64
 }
 
+// describe gives an ETag one spelling, since a store that decompresses marks it weak in some answers only.
 func describe(ref Ref, etag, version *string, size *int64) Info {
-	ref.ETag = strings.Trim(aws.ToString(etag), `"`)
+	quoted := strings.TrimPrefix(aws.ToString(etag), "W/")
+	ref.ETag = strings.Trim(quoted, `"`)
 	ref.Version = aws.ToString(version)
 	if ref.Version == "null" {
 		ref.Version = ""

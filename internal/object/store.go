@@ -1,13 +1,18 @@
 // Package object reads one version of one S3 object as a stream.
 //
-// A cut or stalled body is resumed where it stopped, and an outage is waited
-// out. No reader ever returns bytes of two versions: it fails with ErrChanged.
+// A cut or stalled body is resumed where it stopped. No reader ever returns
+// bytes of two versions, which is ErrChanged, or ends before its object does.
+//
+// A Waiter without Patience is a worker's, which has other objects to get on
+// with. There, an object that keeps failing is an UnavailableError after a
+// brief try, and only List waits out an outage.
 package object
 
 import (
 	"bytes"
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"iter"
 	"net/http"
@@ -20,6 +25,7 @@ import (
 	awsconfig "github.com/aws/aws-sdk-go-v2/config"
 	"github.com/aws/aws-sdk-go-v2/service/s3"
 	"github.com/aws/smithy-go/logging"
+	"github.com/aws/smithy-go/middleware"
 
 	"arrowfeed/internal/retry"
 )
@@ -43,6 +49,7 @@ type Store struct {
 	stall  time.Duration
 	parts  *partPool
 	large  atomic.Int32 // open readers of large objects
+	health *health      // nil for a command
 }
 
 // NewStore prepares a client; it sends nothing. All parallel reads share readAhead bytes.
@@ -75,8 +82,22 @@ func NewStore(ctx context.Context, cfg Options, waiter *retry.Waiter, readAhead 
 		o.Retryer = aws.NopRetryer{}
 		// Some stores send the whole object's checksum with a part of it.
 		o.ResponseChecksumValidation = aws.ResponseChecksumValidationWhenRequired
+		o.APIOptions = append(o.APIOptions, unsignAcceptEncoding)
 	})
-	return &Store{client: client, waiter: waiter, stall: cfg.StallTimeout, parts: newPartPool(readAhead)}, nil
+	s := &Store{client: client, waiter: waiter, stall: cfg.StallTimeout, parts: newPartPool(readAhead)}
+	if waiter.Patience == 0 {
+		s.health = newHealth(func(b *bucket) { go s.watch(ctx, b) })
+	}
+	return s, nil
+}
+
+// unsignAcceptEncoding has the SDK set that header after signing, because GCS alters it before it checks the signature.
+func unsignAcceptEncoding(stack *middleware.Stack) error {
+	setter, err := stack.Finalize.Remove("DisableAcceptEncodingGzip")
+	if err != nil {
+		return err
+	}
+	return stack.Finalize.Add(setter, middleware.After)
 }
 
 func optional(text string) *string {
@@ -86,24 +107,43 @@ func optional(text string) *string {
 	return &text
 }
 
-func (s *Store) do(ctx context.Context, request func(context.Context) error) error {
-	return s.waiter.Retry(ctx, "reach S3", func() error {
-		ctx, cancel := context.WithTimeout(ctx, s.stall)
-		defer cancel()
-		return classify(request(ctx))
+// timed makes one request that has no body to stream.
+func (s *Store) timed(ctx context.Context, request func(context.Context) error) error {
+	ctx, cancel := context.WithTimeout(ctx, s.stall)
+	defer cancel()
+	err := request(ctx)
+	if err != nil && errors.Is(ctx.Err(), context.DeadlineExceeded) {
+		return errStalled
+	}
+	return classify(err)
+}
+
+func (s *Store) head(ctx context.Context, ref Ref) (head *s3.HeadObjectOutput, err error) {
+	err = s.timed(ctx, func(ctx context.Context) error {
+		head, err = s.client.HeadObject(ctx, &s3.HeadObjectInput{Bucket: &ref.Bucket, Key: &ref.Key, VersionId: optional(ref.Version)})
+		return err
 	})
+	return head, err
 }
 
 // Stat describes what the store holds now, or the version that ref names.
 func (s *Store) Stat(ctx context.Context, ref Ref) (info Info, err error) {
-	err = s.do(ctx, func(ctx context.Context) error {
-		head, err := s.client.HeadObject(ctx, &s3.HeadObjectInput{Bucket: &ref.Bucket, Key: &ref.Key, VersionId: optional(ref.Version)})
+	err = s.ask(ctx, ref, func() error {
+		head, err := s.head(ctx, ref)
 		if err == nil {
 			info = describe(ref, head.ETag, head.VersionId, head.ContentLength)
 		}
 		return err
 	})
-	return info, err
+	if err != nil || info.Size > 0 {
+		return info, err
+	}
+	// Some stores answer HEAD with no length, and some proxies with 0, whatever the object holds.
+	body, err := s.Open(ctx, Ref{Bucket: ref.Bucket, Key: ref.Key, Version: ref.Version})
+	if err != nil {
+		return Info{}, err
+	}
+	return body.Info, body.Close()
 }
 
 // Ping returns an error if the store is down. A refusal shows that it is up.
@@ -120,7 +160,7 @@ func (s *Store) List(ctx context.Context, bucket, prefix string) iter.Seq2[[]Inf
 		pages := s3.NewListObjectsV2Paginator(s.client, &s3.ListObjectsV2Input{Bucket: &bucket, Prefix: optional(prefix)})
 		for pages.HasMorePages() {
 			var objects []Info
-			err := s.do(ctx, func(ctx context.Context) error {
+			list := func(ctx context.Context) error {
 				page, err := pages.NextPage(ctx)
 				if err != nil {
 					return err
@@ -129,7 +169,8 @@ func (s *Store) List(ctx context.Context, bucket, prefix string) iter.Seq2[[]Inf
 					objects = append(objects, describe(Ref{Bucket: bucket, Key: aws.ToString(listed.Key)}, listed.ETag, nil, listed.Size))
 				}
 				return nil
-			})
+			}
+			err := s.waiter.Retry(ctx, reachS3, func() error { return s.timed(ctx, list) })
 			if !yield(objects, err) || err != nil {
 				return
 			}

@@ -44,6 +44,20 @@ func Final(err error) error {
 	return final{err}
 }
 
+// Cause returns an error without the mark of Final.
+func Cause(err error) error {
+	if stop, ok := errors.AsType[final](err); ok {
+		return stop.error
+	}
+	return err
+}
+
+// IsFinal reports whether Retry would stop at a result: success, or an error marked by Final.
+func IsFinal(err error) bool {
+	_, marked := errors.AsType[final](err)
+	return err == nil || marked
+}
+
 type observerKey struct{}
 
 // Observe returns a context under which Retry calls waiting when it meets an outage.
@@ -57,12 +71,9 @@ func (w *Waiter) Retry(ctx context.Context, task string, try func() error) error
 	var began time.Time
 	for pause := firstPause; ; pause = min(2*pause, longestPause) {
 		err := try()
-		if stop, ok := errors.AsType[final](err); ok {
-			return stop.error
-		}
 		switch {
-		case err == nil:
-			return nil
+		case IsFinal(err):
+			return Cause(err)
 		case ctx.Err() != nil:
 			return ctx.Err()
 		case began.IsZero():

@@ -24,6 +24,8 @@ type Request struct {
 	Method, Bucket, Key, Range string
 	// Worker is the access key, which tells workers apart.
 	Worker string
+	// Signed lists the headers that the signature covers.
+	Signed string
 }
 
 // Fault is how to answer a request. The zero Fault answers well.
@@ -33,8 +35,14 @@ type Fault struct {
 	Code   string
 	// IgnoreIfMatch serves whatever is there, as some stores do.
 	IgnoreIfMatch bool
-	// Pause comes before each 32 KiB of the body.
+	// IgnoreRange serves the whole object, NoLength leaves out Content-Length, and WeakETag marks the ETag as weak.
+	IgnoreRange, NoLength, WeakETag bool
+	// Instead, when set, is served under the object's ETag, and Encoding is the Content-Encoding.
+	Instead  []byte
+	Encoding string
+	// Pause comes before each 32 KiB of the body, or before each Piece of so many bytes.
 	Pause time.Duration
+	Piece int
 	// After that many bytes of the body, Cut drops the connection, and Hold keeps silent until it is closed.
 	After int
 	Cut   bool
@@ -111,6 +119,8 @@ func (s *S3) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	request.Bucket, request.Key, _ = strings.Cut(r.URL.Path[1:], "/")
 	_, credential, _ := strings.Cut(r.Header.Get("Authorization"), "Credential=")
 	request.Worker, _, _ = strings.Cut(credential, "/")
+	_, signed, _ := strings.Cut(credential, "SignedHeaders=")
+	request.Signed, _, _ = strings.Cut(signed, ",")
 	s.mu.Lock()
 	s.requests = append(s.requests, request)
 	decide := s.fault
@@ -133,14 +143,28 @@ func (s *S3) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	case !exists:
 		refuse(w, http.StatusNotFound, "NoSuchKey")
 	default:
-		if fault.IgnoreIfMatch {
-			r.Header.Del("If-Match")
-		}
-		w.Header().Set("ETag", object.etag)
-		w.Header().Set("Content-Type", "application/octet-stream")
-		body := &faultyBody{ResponseWriter: w, Fault: fault, gone: r.Context().Done()}
-		http.ServeContent(body, r, "", time.Time{}, io.NewSectionReader(object.content, 0, object.size))
+		object.serve(w, r, fault)
 	}
+}
+
+func (o s3Object) serve(w http.ResponseWriter, r *http.Request, fault Fault) {
+	if fault.IgnoreIfMatch {
+		r.Header.Del("If-Match")
+	}
+	if fault.IgnoreRange {
+		r.Header.Del("Range")
+	}
+	if fault.WeakETag {
+		o.etag = "W/" + o.etag
+	}
+	if fault.Instead != nil {
+		o.content = bytes.NewReader(fault.Instead)
+		o.size = int64(len(fault.Instead))
+	}
+	w.Header().Set("ETag", o.etag)
+	w.Header().Set("Content-Type", "application/octet-stream")
+	body := &faultyBody{ResponseWriter: w, Fault: fault, gone: r.Context().Done()}
+	http.ServeContent(body, r, "", time.Time{}, io.NewSectionReader(o.content, 0, o.size))
 }
 
 func refuse(w http.ResponseWriter, status int, code string) {
@@ -183,7 +207,34 @@ type faultyBody struct {
 	sent int
 }
 
-func (b *faultyBody) Write(p []byte) (int, error) {
+func (b *faultyBody) WriteHeader(status int) {
+	if b.Encoding != "" {
+		b.Header().Set("Content-Encoding", b.Encoding)
+	}
+	if b.NoLength {
+		b.Header().Del("Content-Length")
+		defer b.flush() // or the server would add it to a short body
+	}
+	b.ResponseWriter.WriteHeader(status)
+}
+
+func (b *faultyBody) flush() { b.ResponseWriter.(http.Flusher).Flush() }
+
+func (b *faultyBody) Write(p []byte) (n int, err error) {
+	if b.Piece == 0 {
+		return b.write(p)
+	}
+	for piece := range slices.Chunk(p, b.Piece) {
+		if _, err := b.write(piece); err != nil {
+			return n, err
+		}
+		b.flush()
+		n += len(piece)
+	}
+	return n, nil
+}
+
+func (b *faultyBody) write(p []byte) (int, error) {
 	time.Sleep(b.Pause)
 	before := b.After - b.sent
 	b.sent += len(p)
@@ -193,7 +244,7 @@ func (b *faultyBody) Write(p []byte) (int, error) {
 		return b.ResponseWriter.Write(p)
 	}
 	_, _ = b.ResponseWriter.Write(p[:before])
-	b.ResponseWriter.(http.Flusher).Flush()
+	b.flush()
 	if b.Cut {
 		panic(http.ErrAbortHandler)
 	}
