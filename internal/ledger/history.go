@@ -122,7 +122,7 @@ func (h *History) change(ctx context.Context, source string, propose Proposal) (
 		next.Rules = currentRules
 		next.Source = source
 		next.Time = time.Now().UTC()
-		if !leavesRoom(current.size(), next.size(), int(h.ledger.client.JS.Conn().MaxPayload())) {
+		if !leavesRoom(current, next, int(h.ledger.client.JS.Conn().MaxPayload())) {
 			return current, jet.ErrTooLarge
 		}
 		if current.Number > 0 {
@@ -137,9 +137,13 @@ func (h *History) change(ctx context.Context, source string, propose Proposal) (
 	}
 }
 
-// leavesRoom reports whether a schema's record may go from one size to another. Its last eighth is kept
-// for changes that take little of what is left, so that wide files do not shut out ordinary ones.
-func leavesRoom(before, after, limit int) bool {
+// leavesRoom reports whether a schema's record can spare what new columns take. Its last eighth is kept
+// for those that take little of what is left, so that wide files do not shut out ordinary ones.
+func leavesRoom(current, next SchemaVersion, limit int) bool {
+	if next.Columns.Width() <= current.Columns.Width() {
+		return true
+	}
+	before, after := current.size(), next.size()
 	return after <= limit-limit/8 || after-before <= (limit-before)/16
 }
 
