@@ -205,6 +205,20 @@ func TestAuditStartsAtTheLastMessageThatOutlivedItsCheckpoint(t *testing.T) {
 	testbed.Equal(t, "repairs once its own message is lost", auditedWorker(b).Metric("arrowfeed_repairs_total"), 1)
 }
 
+func TestLoadWhoseEndTheLedgerLostIsCompleted(t *testing.T) {
+	b := newBed(t, testbed.Options{})
+	w := b.Worker()
+	b.Load("a.csv", "n\n1\n")
+	w.Kill()
+	records := must(b.JS.KeyValue(t.Context(), ledger.Bucket("BATCHES")))
+	key := "loads.default." + ledger.Digest(testbed.Bucket, "a.csv") + ".last"
+	claim, _, _ := strings.Cut(string(must(records.Get(t.Context(), key)).Value()), `"state":"ok"`)
+	must(records.PutString(t.Context(), key, claim+`"state":"running"}}`))
+	b.Worker()
+	awaitNumbers(b, "1")
+	testbed.Equal(t, "messages", b.Stream("BATCHES").State.Msgs, 1)
+}
+
 func TestLostLedgerIsRefused(t *testing.T) {
 	t.Parallel()
 	for name, lose := range map[string]func(*testbed.Bed){

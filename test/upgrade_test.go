@@ -180,6 +180,9 @@ func expiredTextLimitsNothing(t *testing.T, b *testbed.Bed) {
 	stream, err := b.JS.Stream(t.Context(), "BATCHES")
 	testbed.Must(t, err)
 	testbed.Must(t, stream.Purge(t.Context(), jetstream.WithPurgeSubject("batches.open.>")))
+	for _, file := range slices.Concat(beforeCursor, afterCursor) {
+		b.S3.Delete(file.key) // or the worker would bring the rows back
+	}
 	b.Worker()
 	b.Load("open/new.json", provesEveryType)
 	testbed.Equal(t, "versions", column(t, b, "version", "--feed", "open", "--allow-expired"), "1.9")

@@ -8,6 +8,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/nats-io/nats.go/jetstream"
+
 	"arrowfeed/feed/wire"
 	"arrowfeed/internal/consumer/event"
 	"arrowfeed/internal/jet/topology"
@@ -26,11 +28,13 @@ type audit struct {
 	view       view
 	deployment ops.Deployment
 	permitted  func() error
-	// denied counts the losses whose repair may not be queued.
-	denied int
+	settled    floors
+	// denied counts the losses whose repair may not be queued, and awaited the loads that a redelivery may yet record.
+	denied, awaited int
 }
 
-func (a *auditor) audit(ctx context.Context, now view) (unrepaired int, err error) {
+// audit returns how many loads are still to be put right by others.
+func (a *auditor) audit(ctx context.Context, now view) (open int, err error) {
 	if !a.located {
 		if err := a.findStart(ctx, now); err != nil {
 			return 0, err
@@ -42,6 +46,9 @@ func (a *auditor) audit(ctx context.Context, now view) (unrepaired int, err erro
 	}
 	pass := audit{auditor: a, view: now, deployment: ops.New(a.cfg, a.client)}
 	pass.permitted = sync.OnceValue(func() error { return topology.Permitted(ctx, a.cfg.NATS, topology.RepairPermissions(a.cfg)...) })
+	if pass.settled, err = a.settledEvents(ctx); err != nil {
+		return 0, err
+	}
 	if err := errors.Join(pass.records(ctx, from.Revision), pass.ends(ctx, from.Sequence)); err != nil {
 		return 0, err
 	}
@@ -50,7 +57,7 @@ func (a *auditor) audit(ctx context.Context, now view) (unrepaired int, err erro
 			"loads", pass.denied, "error", pass.permitted())
 	}
 	a.log.Debug("looked for lost rows", "revision", from.Revision, "sequence", from.Sequence)
-	return pass.denied, nil
+	return pass.denied + pass.awaited, nil
 }
 
 func (a *auditor) findStart(ctx context.Context, now view) error {
@@ -85,14 +92,10 @@ func (a *audit) records(ctx context.Context, after uint64) error {
 	if err != nil {
 		return err
 	}
-	settled, err := a.settledEvents(ctx)
-	if err != nil {
-		return err
-	}
 	for load, err := range a.ledger.Since(ctx, after) {
 		switch {
 		case err != nil:
-		case load.State == ledger.Running && settled.has(load.Owner().Event):
+		case load.State == ledger.Running && a.settled.has(load.Owner().Event):
 			err = a.finish(ctx, load)
 		case load.State == wire.EndOK && !a.view.removedByHand(load):
 			err = a.reload(ctx, examiner, load)
@@ -154,7 +157,10 @@ func (a *audit) ends(ctx context.Context, after uint64) error {
 		if young := recordedWithin - a.view.output.TimeStamp.Sub(end.Time); lost && retry.Sleep(ctx, young) == nil {
 			load, lost, err = a.unrecorded(ctx, end)
 		}
-		if lost {
+		switch {
+		case lost && load.State == ledger.Running && !a.settled.has(load.Owner().Event):
+			a.awaited++
+		case lost:
 			err = a.finish(ctx, load)
 		}
 		if err != nil {
@@ -185,11 +191,14 @@ func (f floors) has(event string) bool {
 	return err == nil && sequence <= f[stream]
 }
 
-func (a *audit) settledEvents(ctx context.Context) (floors, error) {
+func (a *auditor) settledEvents(ctx context.Context) (floors, error) {
 	settled := floors{}
 	for _, stream := range []string{a.cfg.Events.Stream, a.cfg.Events.BackfillStream()} {
 		err := a.client.Do(ctx, "look up the consumer of "+stream, func(ctx context.Context) error {
 			consumer, err := a.client.JS.Consumer(ctx, stream, a.cfg.Events.Consumer)
+			if errors.Is(err, jetstream.ErrConsumerNotFound) || errors.Is(err, jetstream.ErrStreamNotFound) {
+				return nil // the Watch reports it
+			}
 			if err == nil {
 				settled[stream] = consumer.CachedInfo().AckFloor.Stream
 			}

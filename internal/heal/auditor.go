@@ -21,8 +21,8 @@ const (
 	checkpointAge    = 5 * time.Minute
 
 	againAfterFailure = 10 * time.Second
-	// againWhileUnrepaired is how long it takes to notice an operator's repair, or a new permission.
-	againWhileUnrepaired = time.Minute
+	// againWhileOpen is how long it takes to notice an operator's repair, or a new permission.
+	againWhileOpen = time.Minute
 )
 
 // stragglers are the pauses between further audits once NATS is back. A load
@@ -84,7 +84,7 @@ func (a *auditor) beginEra(first bool) {
 }
 
 func (a *auditor) auditAndPlan(ctx context.Context, now view) {
-	unrepaired, err := a.audit(ctx, now)
+	open, err := a.audit(ctx, now)
 	switch {
 	case ctx.Err() != nil:
 	case err != nil:
@@ -93,8 +93,8 @@ func (a *auditor) auditAndPlan(ctx context.Context, now view) {
 	case len(a.pauses) > 0:
 		a.due = time.Now().Add(a.pauses[0])
 		a.pauses = a.pauses[1:]
-	case unrepaired > 0:
-		a.due = time.Now().Add(againWhileUnrepaired)
+	case open > 0:
+		a.due = time.Now().Add(againWhileOpen)
 	default:
 		a.movedTo, a.movedAt = a.from.Revision, time.Now()
 		a.from, a.due = nil, time.Time{}
