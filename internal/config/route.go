@@ -13,16 +13,16 @@ func (c Config) Routes(bucket, key string) ([]Feed, error) {
 	if err := c.Permit(bucket, key); err != nil {
 		return nil, err
 	}
-	first := slices.IndexFunc(c.Feeds, func(f Feed) bool { return f.matches(bucket, key) })
+	first := slices.IndexFunc(c.Feeds, func(f Feed) bool { return f.Matches(bucket, key) })
 	if first < 0 {
 		return nil, fmt.Errorf("no feed matches the key %q; add a feed for it, or list it in events.ignore", key)
 	}
 	feeds := slices.Clip(c.Feeds[first : first+1])
-	if !feeds[0].shares() {
+	if !feeds[0].Shares() {
 		return feeds, nil
 	}
 	for _, later := range c.Feeds[first+1:] {
-		if later.shares() && later.matches(bucket, key) {
+		if later.Shares() && later.Matches(bucket, key) {
 			feeds = append(feeds, later)
 		}
 	}
@@ -42,12 +42,14 @@ func (c Config) RouteFor(name, bucket, key string) (Feed, error) {
 	return feeds[max(named, 0)], nil
 }
 
-func (f Feed) matches(bucket, key string) bool {
+// Matches reports whether the feed is offered an object. An earlier feed may take it first.
+func (f Feed) Matches(bucket, key string) bool {
 	if f.Bucket != "" && f.Bucket != bucket {
 		return false
 	}
 	return f.Match == "" || doublestar.MatchUnvalidated(f.Match, key)
 }
 
-// shares leaves out `sheet`: configurations of the first release set it, and rely on the first match alone taking a key.
-func (f Feed) shares() bool { return f.Settings.Part != "" }
+// Shares reports whether other feeds may take the same keys.
+// It leaves out `sheet`: configurations of the first release set it, and rely on the first match alone taking a key.
+func (f Feed) Shares() bool { return f.Settings.Part != "" }

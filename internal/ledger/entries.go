@@ -69,9 +69,28 @@ func (o Object) contentKey(c Content) string {
 	return o.key("contents", Digest(cmp.Or(c.Version, c.ETag)))
 }
 
-// Remember lets Recall find a load once it is no longer the latest.
+// Remember lets Recall find a load, by its version or by its ETag alone, once it is no longer the latest.
 func (l *Ledger) Remember(ctx context.Context, load Load) error {
-	return raise(ctx, l, load.contentKey(load.Content), uint64(load.Generation))
+	return l.remember(ctx, load, load.Content)
+}
+
+func (l *Ledger) remember(ctx context.Context, load Load, content Content) error {
+	for _, name := range slices.Compact([]Content{content, {ETag: content.ETag}}) {
+		if err := raise(ctx, l, load.contentKey(name), uint64(load.Generation)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Alias records that the last load of an object stands for other content too. It returns jet.ErrConflict if last is out of date.
+func (l *Ledger) Alias(ctx context.Context, last Load, content Content) error {
+	if err := l.remember(ctx, last, content); err != nil {
+		return err
+	}
+	last.Alias = content
+	_, err := l.Update(ctx, last)
+	return err
 }
 
 // Recall returns the latest remembered load of some content.
@@ -79,6 +98,10 @@ func (l *Ledger) Recall(ctx context.Context, object Object, content Content) (Lo
 	generation, _, err := get[uint64](ctx, l, object.contentKey(content))
 	if err != nil || generation == 0 {
 		return Load{}, err
+	}
+	last, err := l.Last(ctx, object)
+	if err != nil || last.Generation == int(generation) {
+		return last, err
 	}
 	return l.Earlier(ctx, object, int(generation))
 }

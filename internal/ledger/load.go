@@ -39,7 +39,11 @@ type Load struct {
 	Subject    string    `json:"subject"`
 	Size       int64     `json:"size"`
 	Started    time.Time `json:"started"`
-	Replayed   bool      `json:"replayed,omitempty"`
+	// Seen is a time before S3 was found to hold the content.
+	Seen     time.Time `json:"seen,omitzero"`
+	Replayed bool      `json:"replayed,omitempty"`
+	// EarlierReplay is the LastReplay of the load before.
+	EarlierReplay int `json:"earlier_replay,omitempty"`
 	// Forced says that an operator has vouched for the content, however little it is like what it replaces.
 	Forced bool `json:"forced,omitempty"`
 
@@ -95,10 +99,15 @@ type Attempt struct {
 	Worker  string    `json:"worker"`
 	Event   string    `json:"event"`
 	Started time.Time `json:"started"`
-	// Waited says that it met an outage, and Left why it stopped of its own accord. Either excuses it from Deaths.
+	// Alive is when a long attempt last showed that it had not died.
+	Alive time.Time `json:"alive,omitzero"`
+	// Waited says that it met an outage or was taken for dead in error, and Left why it stopped of its own accord.
 	Waited bool   `json:"waited,omitempty"`
 	Left   string `json:"left,omitempty"`
 }
+
+// Excused reports whether the attempt's silence is not to be counted as a death.
+func (a Attempt) Excused() bool { return a.Waited || a.Left != "" }
 
 // Ending is what is known once a load's end message is stored.
 type Ending struct {
@@ -110,6 +119,8 @@ type Ending struct {
 	// OneMessage says that the end message holds all the rows.
 	OneMessage bool   `json:"one_message,omitempty"`
 	SchemaID   string `json:"schema_id,omitempty"`
+	// Hash is the SHA-256 of the object, in a feed that keeps versions. It can be added after the end.
+	Hash string `json:"hash,omitempty"`
 	// Outline is that of the last file with rows, up to this one. It is nil if the worker that recorded the end did not know it.
 	Outline *Outline `json:"outline,omitempty"`
 	// Lineage is nil unless the load continues another, and the worker that recorded the end had read the file.
@@ -126,6 +137,20 @@ func (l Load) LastOK() Predecessor {
 	return l.Follows
 }
 
+// Withdraws reports whether the load is a withdrawal that has ended ok. It goes by the ETag, which workers of every release keep.
+func (l Load) Withdraws() bool { return l.State == wire.EndOK && l.ETag == "" }
+
+// Stands reports whether the load has read its file and ended ok.
+func (l Load) Stands() bool { return l.State == wire.EndOK && !l.Withdraws() }
+
+// LastReplay is the generation of the latest replay up to this load, not counting one that left the file unread.
+func (l Load) LastReplay() int {
+	if l.Replayed && !l.Unread {
+		return l.Generation
+	}
+	return l.EarlierReplay
+}
+
 // Knows reports whether an object's last load stands for the content with an ETag, so that there is nothing to load.
 func (l Load) Knows(etag string) bool {
 	return etag != "" && !l.Unread && (etag == l.ETag || etag == l.Alias.ETag)
@@ -133,6 +158,21 @@ func (l Load) Knows(etag string) bool {
 
 // File identifies the object and its content, and so is the same for every load of them.
 func (l Load) File() string { return Digest(l.Source(), l.ETag) }
+
+// ClaimedBy returns a new load with its first attempt.
+func (l Load) ClaimedBy(first Attempt) Load {
+	l.Started = first.Started
+	l.Attempts = []Attempt{first}
+	return l
+}
+
+// Claimant is the earliest attempt that is still listed.
+func (l Load) Claimant() Attempt {
+	if len(l.Attempts) == 0 {
+		return Attempt{}
+	}
+	return l.Attempts[0]
+}
 
 // Owner is the latest attempt.
 func (l Load) Owner() Attempt {

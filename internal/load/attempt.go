@@ -32,6 +32,7 @@ type attempt struct {
 	followed ledger.Load
 
 	body    *object.Reader
+	hashed  *hasher // nil unless the feed keeps versions
 	rows    *rows
 	outline parse.Outline
 	// memory is the feed's schema as the claim pinned it.
@@ -55,19 +56,30 @@ func (a *attempt) close() {
 	a.body, a.rows = nil, nil
 }
 
-// start claims the generation after last.
-func (a *attempt) start(ctx context.Context, last, next ledger.Load) error {
-	if a.keepsVersions && last.Generation > 0 {
-		if err := a.ledger.Remember(ctx, last); err != nil {
+// identify gives a new load its id and its place.
+func (j *job) identify(load ledger.Load) ledger.Load {
+	load.ID = newID()
+	load.Object = j.object
+	load.Subject = wire.Subject(j.cfg.Output.Prefix, j.feed.Name, load.ID)
+	return load
+}
+
+func (j *job) turn(id string) ledger.Attempt {
+	return ledger.Attempt{ID: id, Worker: j.worker, Event: j.delivery.Event, Started: time.Now().UTC()}
+}
+
+// start claims the generation after the situation's last.
+func (a *attempt) start(ctx context.Context, s situation, next ledger.Load) error {
+	if a.keepsVersions && s.last.ETag != "" {
+		if err := a.ledger.Remember(ctx, s.last); err != nil {
 			return err
 		}
 	}
-	next.ID = newID()
-	next.Object = a.object
+	next = a.identify(next)
+	next.Seen = s.asked.UTC()
 	next.Content = contentOf(a.info)
 	next.Size = a.info.Size
 	next.Settings = a.settings
-	next.Subject = wire.Subject(a.cfg.Output.Prefix, a.feed.Name, next.ID)
 	return a.claim(ctx, false, sink.Tail{}, func(own ledger.Attempt) (ledger.Load, error) {
 		if !a.feed.SchemaPerFile {
 			current, err := a.schemaToClaim(ctx)
@@ -77,9 +89,7 @@ func (a *attempt) start(ctx context.Context, last, next ledger.Load) error {
 			next.Memory = current.Number
 			next.SchemaVersion = current.Number
 		}
-		next.Started = own.Started
-		next.Attempts = []ledger.Attempt{own}
-		return a.ledger.Start(ctx, last, next)
+		return a.ledger.Start(ctx, s.last, next.ClaimedBy(own))
 	})
 }
 
@@ -101,8 +111,7 @@ func (a *attempt) claim(ctx context.Context, alone bool, tail sink.Tail, write f
 	}
 	defer release()
 	defer a.close()
-	own := ledger.Attempt{ID: a.id, Worker: a.worker, Event: a.delivery.Event, Started: time.Now().UTC()}
-	if a.load, err = write(own); err != nil {
+	if a.load, err = write(a.turn(a.id)); err != nil {
 		return err
 	}
 	a.feed.metrics.InFlight.Inc()
@@ -113,27 +122,25 @@ func (a *attempt) claim(ctx context.Context, alone bool, tail sink.Tail, write f
 
 	claimed := a.load
 	noteOutage := sync.OnceFunc(func() {
-		go a.note(ctx, claimed, func(own *ledger.Attempt) { own.Waited = true })
+		// Notes are only a courtesy to the next owner, so a failure is not reported.
+		go func() { _, _ = a.note(ctx, claimed, func(own *ledger.Attempt) { own.Waited = true }) }()
 	})
 	a.waited.Store(&noteOutage)
 	defer a.waited.Store(nil)
+	stopShowing := a.showLife(ctx, claimed)
 	end, err := a.publishInRoom(ctx, tail)
+	stopShowing()
 	if err != nil {
 		return a.leave(ctx, err)
 	}
-	return a.record(ctx, a.load, end, findings{outline: a.outlineToRecord(), lineage: a.lineageToRecord()})
-}
-
-// note changes this attempt's record, while it is the latest. It is only a
-// courtesy to the next owner, so a failure is not reported.
-func (a *attempt) note(ctx context.Context, load ledger.Load, change func(*ledger.Attempt)) {
-	_, _ = a.ledger.Amend(ctx, load, func(l *ledger.Load) bool {
-		if l.State != ledger.Running || l.Owner().ID != a.id {
-			return false
-		}
-		change(&l.Attempts[len(l.Attempts)-1])
-		return true
-	})
+	found := findings{outline: a.outlineToRecord(), lineage: a.lineageToRecord(), hash: a.hashed.sum()}
+	if err := a.record(ctx, a.load, end, found); err != nil {
+		return err
+	}
+	if a.keepsVersions && end.End == wire.EndOK && found.hash == "" {
+		return errAgain // the parser did not read every byte in order, so the next look hashes the object
+	}
+	return nil
 }
 
 // leave gives up an unfinished load, and says what the job should do next.
@@ -145,19 +152,21 @@ func (a *attempt) leave(ctx context.Context, cause error) error {
 	}
 	noting, cancel := context.WithTimeout(context.WithoutCancel(ctx), farewell)
 	defer cancel()
-	a.note(noting, a.load, func(own *ledger.Attempt) { own.Left = fmt.Sprintf("%.200s", left) })
+	_, _ = a.note(noting, a.load, func(own *ledger.Attempt) { own.Left = fmt.Sprintf("%.200s", left) })
 
+	// Another look would only find the load of a kept version running, and try it again.
+	versionGone := a.keepsVersions && a.load.Version != "" && errors.Is(cause, object.ErrNotFound)
 	switch {
 	case errors.Is(cause, jet.ErrConflict):
 		return a.yield(ctx)
-	case isStale(cause):
+	case isStale(cause) && !versionGone:
 		return errAgain
 	case isRefusal(cause):
 		tail, err := a.output.Tail(ctx, a.load.Subject)
 		if err != nil {
 			return err
 		}
-		return a.respond(ctx, situation{request: a.request, last: a.load, tail: tail, refusal: cause})
+		return a.respond(ctx, situation{request: a.request, last: a.load, tail: tail, refusal: cause, midLoad: true})
 	}
 	return cause
 }

@@ -1,7 +1,6 @@
 package load
 
 import (
-	"errors"
 	"fmt"
 	"time"
 
@@ -12,7 +11,7 @@ import (
 	"arrowfeed/internal/sink"
 )
 
-// This file decides what to do about an object. It sends nothing and reads no clock.
+// This file and the others named decide_* decide what to do about an object. They send nothing and read no clock.
 
 const (
 	// Lower counts condemn good files that were near a bad one, or near an operator's kill -9.
@@ -20,8 +19,6 @@ const (
 	deathsUntilDead  = 6
 	// youngLoad is how long a load may go on although its object has changed. Most end sooner.
 	youngLoad = 2 * time.Second
-	// notFoundFor is short because S3 is consistent: a missing object has nearly always been deleted.
-	notFoundFor = 3 * time.Second
 )
 
 // policy is what the configuration says about a feed's objects.
@@ -38,6 +35,8 @@ type request struct {
 	policy
 	delivery Delivery
 	named    event.Object
+	// unwanted says that the feed may have taken the key once, and does not today.
+	unwanted bool
 }
 
 // situation is all that a decision rests on.
@@ -47,11 +46,18 @@ type situation struct {
 	// last is the object's latest load and, if that is running, tail is its last message.
 	last ledger.Load
 	tail sink.Tail
-	// held is what S3 holds, unless it gave a refusal. It need not be asked about a load that is unrecorded.
+	// held is what S3 held at some time after asked, unless it gave a refusal. It is asked only if needsStore.
 	held    object.Info
+	asked   time.Time
 	refusal error
-	// recalled is the ledger's load of the content that toRecall names.
-	recalled ledger.Load
+	// midLoad says that the refusal came to this worker's own attempt at the last load.
+	midLoad bool
+	// recalled has the ledger's loads of the contents that toRecall names.
+	recalled map[ledger.Content]ledger.Load
+	// hashes has what doHash has found: "" for content that cannot be read.
+	hashes map[ledger.Content]string
+	// successor, where the key is unwanted and withdrawable, is the situation in a feed that takes it. It is gathered after last.
+	successor *situation
 }
 
 type step int
@@ -65,108 +71,70 @@ const (
 	doAbort
 	doResume
 	doStart
+	doHash
+	doAlias // the last load stands for what S3 holds too
+	doWithdraw
+	doFinishWithdrawal
 )
 
 // action is what to do in a situation.
 type action struct {
 	step step
-	// missed is content that is gone unread. Its dead letter comes before the step.
-	missed *ledger.Content
+	// missed, unless it is zero, calls for a dead letter before the step.
+	missed gap
 	// again asks for another look after the step.
 	again bool
 
 	// load is the one to abort or resume, or the outline of the one to start.
-	load   ledger.Load
-	delay  time.Duration // with doWait and doRetry
-	reason string        // with doGiveUp and doAbort
-	unread bool          // with doAbort: the failure says nothing about the content
-	alone  bool          // with doResume: no other file may run meanwhile
+	load    ledger.Load
+	content ledger.Content // with doHash
+	delay   time.Duration  // with doWait and doRetry
+	reason  string         // with doGiveUp, doAbort and doWithdraw
+	unread  bool           // with doAbort: the failure says nothing about the content
+	alone   bool           // with doResume: no other file may run meanwhile
 }
 
 func decide(s situation) action {
 	switch {
 	case s.unrecorded():
 		return action{step: doRecord, again: true}
+	case s.withdrawing():
+		return action{step: doFinishWithdrawal, again: true}
+	case s.unwanted:
+		return s.whenUnwanted()
 	case s.refusal != nil:
 		return s.whenRefused()
-	case s.last.State == ledger.Running:
+	case s.running():
 		return s.whenUnfinished()
 	}
 	return s.whenEnded()
 }
 
+func (s situation) running() bool { return s.last.State == ledger.Running }
+
 // unrecorded reports whether the last load has its end message, and the ledger does not say so yet.
-func (s situation) unrecorded() bool { return s.last.State == ledger.Running && s.tail.End != "" }
+func (s situation) unrecorded() bool { return s.running() && s.tail.End != "" }
 
-// whenRefused gives delayed retries for a bounded time, then a dead letter.
-func (s situation) whenRefused() action {
-	delay, patient := s.retryDelay()
-	if patient && isUnavailable(s.refusal) {
-		return action{step: doRetry, delay: delay}
-	}
-	if s.alreadyRead() {
-		return action{step: doNothing}
-	}
-	if s.inOtherHands() {
-		return action{step: doWait, delay: s.busyDelay()}
-	}
-	if patient {
-		return action{step: doRetry, delay: delay}
-	}
-	version := s.wanted().Version
-	aboutLast := version == "" || version == s.last.Version
-	if s.last.State == ledger.Running && aboutLast {
-		return action{step: doAbort, load: s.last, reason: s.refusal.Error(), unread: true}
-	}
-	return action{step: doGiveUp, reason: s.refusal.Error()}
-}
+func (s situation) withdrawing() bool { return s.running() && s.last.Withdrawn != "" }
 
-// alreadyRead recognises a late or repeated event for an object that was loaded and then removed.
-func (s situation) alreadyRead() bool {
-	load := s.last
-	if s.wanted().Version != "" {
-		load = s.loadOf(s.namedContent())
-	}
-	ended := load.Generation > 0 && load.State != ledger.Running
-	if !ended || load.Unread || s.replays(load) {
-		return false
-	}
-	return s.named.ETag == load.ETag || s.delivery.Published.Before(load.Started)
-}
-
-// retryDelay counts deliveries as well as time, so that an event from a long backlog gets its retries too.
-func (s situation) retryDelay() (delay time.Duration, patient bool) {
-	if unavailable, ok := errors.AsType[*object.UnavailableError](s.refusal); ok {
-		return s.unavailableDelay(unavailable.Alone)
-	}
-	patience := s.retryFor
-	if errors.Is(s.refusal, object.ErrNotFound) {
-		patience = min(patience, notFoundFor)
-	}
-	longest := min(patience/3, time.Minute)
-	var waited time.Duration
-	for count := 1; count < s.delivery.Count; count++ {
-		waited += backOff(count, time.Second, longest)
-	}
-	patient = waited < patience || s.now.Sub(s.delivery.Published) < patience
-	return backOff(s.delivery.Count, time.Second, longest), patient
-}
-
-// unavailableDelay waits out an outage for ever, and looks often enough to notice its end soon.
-func (r request) unavailableDelay(alone time.Duration) (delay time.Duration, patient bool) {
-	const shortest, longestInOutage = 100 * time.Millisecond, 2 * time.Second
-	longest := min(max(longestInOutage, alone/2), r.retryFor/3, time.Minute)
-	return backOff(r.delivery.Count, shortest, max(shortest, longest)), alone == 0 || alone < r.retryFor
-}
+// needsStore reports whether the decision depends on what S3 holds.
+func (s situation) needsStore() bool { return !s.unrecorded() && !s.withdrawing() && !s.unwanted }
 
 // inOtherHands reports whether another event's worker seems to be running the last load.
 // That event is not settled, so it will see the load through whatever happens.
 func (s situation) inOtherHands() bool {
 	owner := s.last.Owner()
-	if s.last.State != ledger.Running || owner.Event == s.delivery.Event || owner.Left != "" {
+	if !s.running() || owner.Event == s.delivery.Event || owner.Left != "" {
 		return false
 	}
-	return s.now.Sub(owner.Started) < s.ackWait || s.now.Sub(s.tail.Time) < s.ackWait
+	recent := func(sign time.Time) bool { return s.now.Sub(sign) < s.ackWait }
+	return recent(owner.Started) || recent(owner.Alive) || recent(s.tail.Time)
+}
+
+func (s situation) wait() action { return action{step: doWait, delay: s.busyDelay()} }
+
+func (s situation) supersede() action {
+	return action{step: doAbort, load: s.last, reason: wire.Superseded, unread: true, again: true}
 }
 
 // whenUnfinished goes on with the last load if its pin can be honoured, and otherwise ends it.
@@ -174,33 +142,34 @@ func (s situation) whenUnfinished() action {
 	same := s.isLoadOf(s.last, contentOf(s.held))
 	worthFinishing := same || s.keepsVersions || s.now.Sub(s.last.Started) < youngLoad
 	if worthFinishing && s.inOtherHands() {
-		return action{step: doWait, delay: s.busyDelay()}
+		return s.wait()
 	}
-	if !same || s.last.Settings != s.settings {
-		supersede := action{step: doAbort, load: s.last, reason: wire.Superseded, unread: true, again: true}
-		if !same && s.keepsVersions && s.last.Version == "" {
-			supersede.missed = &ledger.Content{ETag: s.last.ETag}
+	stillWanted := same || s.keepsVersions && s.last.Version != ""
+	if !stillWanted || s.last.Settings != s.settings {
+		supersede := s.supersede()
+		if !same && s.keepsVersions {
+			supersede.missed = unfinished(s.last.Content)
 		}
 		return supersede
 	}
 	load := countDeath(s.last, s.tail)
+	moreToDo := !same || s.replays(load) || s.missed(load) != gap{}
 	if load.Deaths >= deathsUntilDead {
-		return action{step: doAbort, load: load, reason: fmt.Sprintf(
+		return action{step: doAbort, load: load, again: moreToDo, reason: fmt.Sprintf(
 			"workers died %d times while loading this file, the last %d with no other file running; "+
 				"look for out-of-memory kills, raise the memory limit or split the file, and replay it",
 			load.Deaths, load.Deaths-deathsUntilAlone)}
 	}
-	return action{step: doResume, load: load, alone: load.Deaths >= deathsUntilAlone, again: s.replays(load)}
+	return action{step: doResume, load: load, alone: load.Deaths >= deathsUntilAlone, again: moreToDo}
 }
 
 // countDeath blames a file for an owner that stored nothing and vanished without an excuse.
 func countDeath(load ledger.Load, tail sink.Tail) ledger.Load {
-	owner := load.Owner()
 	switch {
 	case tail.Sequence != load.Progress:
 		load.Deaths = 0
 		load.Progress = tail.Sequence
-	case !owner.Waited && owner.Left == "":
+	case !load.Owner().Excused():
 		load.Deaths++
 	}
 	return load
@@ -208,72 +177,49 @@ func countDeath(load ledger.Load, tail sink.Tail) ledger.Load {
 
 // whenEnded starts the next generation, unless the content has been loaded.
 func (s situation) whenEnded() action {
-	earlier := s.predecessor()
-	same := s.isLoadOf(earlier, contentOf(s.held))
-	replay := s.replays(earlier)
+	earlier, same := s.predecessor()
+	replay := s.replays(earlier) && !s.isOtherVersionOf(earlier)
 	if same && !earlier.Unread && !replay {
-		return action{step: doNothing, missed: s.missedContent()}
+		if s.lacksHash() {
+			return hashOf(contentOf(s.held))
+		}
+		return action{step: doNothing, missed: s.missed(earlier)}
 	}
-	next := ledger.Load{Follows: earlier.LastOK(), Replayed: replay || same && earlier.Replayed}
-	forcedNow := replay && s.named.Replay.Force
+	if s.keepsVersions && !same {
+		if compare, unsettled := s.compareBytes(); unsettled {
+			return compare
+		}
+	}
+	// A replay that did not end ok passes on to the next load, so that no growth continues the rows that it was to replace.
+	replayOwed := earlier.Replayed && earlier.State != wire.EndOK
+	next := ledger.Load{Follows: earlier.LastOK(), Replayed: replay || replayOwed, EarlierReplay: earlier.LastReplay()}
+	forcedNow := replay && s.named.Replay.Force && earlier.Generation <= s.named.Replay.After
 	stillForced := earlier.Forced && earlier.Unread
 	next.Forced = same && (forcedNow || stillForced)
-	return action{step: doStart, load: next, missed: s.missedContent()}
+	return action{step: doStart, load: next, missed: s.missedByETag()}
 }
 
-// predecessor is the load that a load of what S3 holds would follow, or the zero Load.
-func (s situation) predecessor() ledger.Load {
+// predecessor is the load that a load of what S3 holds would follow, or the zero Load. It may be of the same content.
+func (s situation) predecessor() (load ledger.Load, same bool) {
 	content := contentOf(s.held)
+	same = s.isLoadOf(s.last, content)
 	switch {
-	case !s.keepsVersions:
-		return s.last
-	case content.Version == "" && !s.isLoadOf(s.last, content):
+	case same || !s.keepsVersions:
+		return s.last, same
+	case content.Version == "":
 		// Without versions, content that comes back after other content is new data.
-		return ledger.Load{}
+		return ledger.Load{}, false
 	}
-	return s.loadOf(content)
+	load = s.recalled[content]
+	return load, load.Generation > 0
 }
 
-// missedContent is what the event names, if that was overwritten before any load had read it.
-func (s situation) missedContent() *ledger.Content {
-	if !s.overwrittenBy(s.held) {
-		return nil
-	}
-	content := ledger.Content{ETag: s.named.ETag}
-	if load := s.loadOf(content); load.Generation > 0 && !load.Unread {
-		return nil
-	}
-	return &content
-}
-
-// toRecall names the content whose load the decision needs, if the last load is not that one.
-func (s situation) toRecall() (content ledger.Content, needed bool) {
-	switch {
-	case s.refusal != nil:
-		content = s.namedContent()
-		needed = s.wanted().Version != ""
-	case s.last.State == ledger.Running:
-		needed = false
-	case s.overwrittenBy(s.held):
-		content = ledger.Content{ETag: s.named.ETag}
-		needed = true
-	default:
-		content = contentOf(s.held)
-		needed = s.keepsVersions && content.Version != ""
-	}
-	return content, needed && !s.isLoadOf(s.last, content)
-}
-
-func (s situation) loadOf(content ledger.Content) ledger.Load {
-	if s.isLoadOf(s.last, content) {
-		return s.last
-	}
-	return s.recalled
-}
-
+// isLoadOf tells contents apart by version where the feed keeps each, and otherwise by ETag.
 func (p policy) isLoadOf(load ledger.Load, content ledger.Content) bool {
-	sameVersion := !p.keepsVersions || load.Version == content.Version
-	return load.Generation > 0 && load.ETag == content.ETag && sameVersion
+	if p.keepsVersions && content.Version != "" {
+		return content.Version == load.Version || content.Version == load.Alias.Version
+	}
+	return content.ETag != "" && (content.ETag == load.ETag || content.ETag == load.Alias.ETag)
 }
 
 // wanted is what the event asks for: the latest content, unless the feed keeps every version.
@@ -285,18 +231,16 @@ func (r request) wanted() object.Ref {
 	return ref
 }
 
-func (r request) namedContent() ledger.Content {
-	return ledger.Content{ETag: r.named.ETag, Version: r.named.Version}
-}
-
-// overwrittenBy reports whether the event names a version to keep that an unversioned bucket does not have any more.
-func (r request) overwrittenBy(held object.Info) bool {
-	namesOther := r.named.ETag != "" && r.named.ETag != held.ETag
-	return r.keepsVersions && held.Version == "" && namesOther
-}
-
+// replays reports whether the event is a replay that is still to be done after a load.
+// It is done once the whole file has been read since it was queued. Growth does not count.
 func (r request) replays(load ledger.Load) bool {
-	return r.named.Replay != nil && r.named.Replay.After >= load.Generation
+	if r.named.Replay == nil {
+		return false
+	}
+	after := r.named.Replay.After
+	readWhole := load.State == wire.EndOK && !load.Continues && load.Settings == r.settings
+	corrected := readWhole && load.Generation > after
+	return !corrected && load.LastReplay() <= after
 }
 
 func (r request) busyDelay() time.Duration {

@@ -45,6 +45,7 @@ func outcomeOf(end wire.Envelope) Outcome {
 // findings is what the worker that ends a load knows beyond its end message.
 type findings struct {
 	unread  bool
+	hash    string
 	outline *ledger.Outline
 	lineage *ledger.Lineage
 }
@@ -53,7 +54,7 @@ func endingOf(end sink.Tail, found findings, now time.Time) ledger.Ending {
 	superseded := outcomeOf(end.Envelope) == Duplicate
 	return ledger.Ending{
 		Finished: now.UTC(), Report: end.Report, Unread: found.unread || superseded, Outline: found.outline, Lineage: found.lineage,
-		EndSequence: end.Sequence, OneMessage: end.FirstRow == 0, SchemaID: end.Schema,
+		EndSequence: end.Sequence, OneMessage: end.FirstRow == 0, SchemaID: end.Schema, Hash: found.hash,
 	}
 }
 
@@ -61,6 +62,9 @@ func endingOf(end sink.Tail, found findings, now time.Time) ledger.Ending {
 func (j *job) record(ctx context.Context, load ledger.Load, end sink.Tail, found findings) error {
 	if err := j.reportEnd(ctx, load, end.Envelope); err != nil {
 		return err
+	}
+	if load.Withdrawn != "" {
+		found.outline = &ledger.Outline{} // no file that comes next is junk for being unlike the withdrawn one
 	}
 	outcome := outcomeOf(end.Envelope)
 	j.outcome = max(j.outcome, outcome)
@@ -77,6 +81,10 @@ func (j *job) record(ctx context.Context, load ledger.Load, end sink.Tail, found
 	}
 	if err != nil {
 		return err
+	}
+	if load.Withdraws() {
+		j.log.Info("withdrew a key", "feed", load.Feed, "source", load.Source(), "load", load.ID, "generation", load.Generation, "reason", load.Withdrawn)
+		return nil
 	}
 	j.count(outcome)
 	j.announce(load)

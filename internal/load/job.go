@@ -8,12 +8,13 @@ import (
 
 	"arrowfeed/internal/jet"
 	"arrowfeed/internal/ledger"
+	"arrowfeed/internal/object"
 	"arrowfeed/internal/retry"
 )
 
-const roundsPerTurn = 8
+const roundsPerTurn = 10
 
-// job is one object of one delivery. It gathers a situation, and carries out what decide makes of it.
+// job is one object of one delivery, in one feed. It gathers a situation, and carries out what decide makes of it.
 type job struct {
 	*Loader
 	request
@@ -22,6 +23,18 @@ type job struct {
 	outcome Outcome
 	// waited, while an attempt is running, tells the ledger that it has met an outage.
 	waited atomic.Pointer[func()]
+
+	hashes   map[ledger.Content]string
+	reported gap
+	// metWithdrawal says that some worker has withdrawn the key from this feed.
+	metWithdrawal bool
+	// successor, where the key is unwanted, is a feed that takes it, if any does.
+	successor *feed
+}
+
+func (l *Loader) job(r request, feed *feed) *job {
+	r.policy = feed.policy
+	return &job{Loader: l, request: r, feed: feed, object: ledger.Object{Feed: feed.Name, Bucket: r.named.Bucket, Key: r.named.Key}}
 }
 
 func (j *job) run(ctx context.Context) error {
@@ -32,7 +45,7 @@ func (j *job) run(ctx context.Context) error {
 	})
 	j.outcome = Duplicate
 	err := errAgain
-	if j.delivery.Count == 1 && j.named.Replay == nil {
+	if j.delivery.Count == 1 && j.named.Replay == nil && !j.unwanted {
 		err = j.firstSight(ctx)
 	}
 	for round := 0; errors.Is(err, errAgain) || errors.Is(err, jet.ErrConflict); round++ {
@@ -45,63 +58,79 @@ func (j *job) run(ctx context.Context) error {
 }
 
 // firstSight bets that the key is new, which saves small files half their round trips.
+// It takes only steps that are harmless if the bet is lost: a claim, which then fails, or a pause.
 func (j *job) firstSight(ctx context.Context) error {
+	s := situation{request: j.request, asked: time.Now()}
 	body, err := j.store.Open(ctx, j.wanted())
-	if isRefusal(err) {
-		s := situation{request: j.request, now: time.Now(), refusal: err}
-		// Asking again would hold the slot for as long once more.
-		if decided := decide(s); decided.step == doRetry && isUnavailable(err) {
-			return j.act(ctx, s, decided)
-		}
-		return errAgain
-	}
-	if err != nil {
+	if err != nil && !isRefusal(err) {
 		return err
 	}
-	a := j.attempt(body.Info)
-	a.body = body
+	s.refusal = err
+	a := j.attempt(object.Info{})
 	defer a.close()
-	if j.overwrittenBy(body.Info) {
-		return errAgain
+	if err == nil {
+		s.held, a.info, a.body = body.Info, body.Info, body
 	}
-	return a.start(ctx, ledger.Load{}, ledger.Load{})
+	s.now = time.Now()
+	switch decided := decide(s); {
+	case decided.step == doStart && decided.missed == gap{}:
+		return a.start(ctx, s, decided.load)
+	case decided.step == doRetry && isUnavailable(err):
+		return j.act(ctx, s, decided)
+	}
+	return errAgain
 }
 
-// round reads the ledger before it asks S3, so that a claim that succeeds is never for older content than the last.
-func (j *job) round(ctx context.Context) (err error) {
-	s := situation{request: j.request}
-	if s.last, err = j.ledger.Last(ctx, j.object); err != nil {
+func (j *job) round(ctx context.Context) error {
+	s, err := j.gather(ctx)
+	if err != nil {
 		return err
-	}
-	if s.last.State == ledger.Running {
-		if s.tail, err = j.output.Tail(ctx, s.last.Subject); err != nil {
-			return err
-		}
-	}
-	if !s.unrecorded() {
-		s.held, err = j.store.Stat(ctx, j.wanted())
-		if isRefusal(err) {
-			s.refusal = err
-		} else if err != nil {
-			return err
-		}
 	}
 	return j.respond(ctx, s)
 }
 
-// respond completes a situation, and does what is decided about it.
-func (j *job) respond(ctx context.Context, s situation) (err error) {
-	if content, needed := s.toRecall(); needed {
-		if s.recalled, err = j.ledger.Recall(ctx, j.object, content); err != nil {
+// gather reads the ledger before it asks S3, so that a claim that succeeds is never for older content than the last.
+func (j *job) gather(ctx context.Context) (s situation, err error) {
+	s = situation{request: j.request, hashes: j.hashes}
+	if s.last, err = j.ledger.Last(ctx, j.object); err != nil {
+		return s, err
+	}
+	j.metWithdrawal = j.metWithdrawal || s.last.Withdrawn != ""
+	if s.running() {
+		if s.tail, err = j.output.Tail(ctx, s.last.Subject); err != nil {
+			return s, err
+		}
+	}
+	if j.successor != nil && s.withdrawable() {
+		s.successor, err = j.gatherSuccessor(ctx)
+		return s, err
+	}
+	if s.needsStore() {
+		s.asked = time.Now()
+		s.held, s.refusal = j.store.Stat(ctx, j.wanted())
+		if s.refusal != nil && !isRefusal(s.refusal) {
+			return s, s.refusal
+		}
+	}
+	return s, j.recall(ctx, &s)
+}
+
+func (j *job) recall(ctx context.Context, s *situation) (err error) {
+	s.recalled = map[ledger.Content]ledger.Load{}
+	for _, content := range s.toRecall() {
+		if s.recalled[content], err = j.ledger.Recall(ctx, j.object, content); err != nil {
 			return err
 		}
 	}
+	return nil
+}
+
+// respond does what is decided about a situation.
+func (j *job) respond(ctx context.Context, s situation) error {
 	s.now = time.Now()
 	decided := decide(s)
-	if decided.missed != nil {
-		if err := j.reportMissed(ctx, decided.missed.ETag); err != nil {
-			return err
-		}
+	if err := j.reportMissed(ctx, decided.missed); err != nil {
+		return err
 	}
 	if err := j.act(ctx, s, decided); err != nil {
 		return err
@@ -125,9 +154,29 @@ func (j *job) act(ctx context.Context, s situation, decided action) error {
 	case doAbort:
 		return j.abort(ctx, decided.load, s.tail, decided.reason, decided.unread)
 	case doResume:
-		return j.attempt(s.held).resume(ctx, decided.load, s.tail, decided.alone)
+		return j.attempt(s.pinOf(decided.load)).resume(ctx, decided.load, s.tail, decided.alone)
 	case doStart:
-		return j.attempt(s.held).start(ctx, s.last, decided.load)
+		return j.attempt(s.held).start(ctx, s, decided.load)
+	case doHash:
+		return j.findHash(ctx, s, decided.content)
+	case doAlias:
+		return j.ledger.Alias(ctx, s.last, contentOf(s.held))
+	case doWithdraw:
+		return j.withdraw(ctx, s, decided.reason)
+	case doFinishWithdrawal:
+		return j.finishWithdrawal(ctx, s.last)
 	}
 	return nil
+}
+
+// pinOf describes what a load reads. That is an earlier version than the held one only where the feed keeps each.
+func (s situation) pinOf(load ledger.Load) object.Info {
+	if s.isLoadOf(load, contentOf(s.held)) {
+		return s.held
+	}
+	return object.Info{Ref: s.refTo(load.Content), Size: load.Size}
+}
+
+func (r request) refTo(content ledger.Content) object.Ref {
+	return object.Ref{Bucket: r.named.Bucket, Key: r.named.Key, ETag: content.ETag, Version: content.Version}
 }

@@ -1,6 +1,7 @@
 package load
 
 import (
+	"cmp"
 	"context"
 
 	"arrowfeed/feed/wire"
@@ -31,13 +32,17 @@ func (l *Loader) send(ctx context.Context, d Delivery, letter deadletter.Letter)
 	return nil
 }
 
-func (j *job) reportMissed(ctx context.Context, etag string) error {
+func (j *job) reportMissed(ctx context.Context, missed gap) error {
+	if missed == (gap{}) || missed == j.reported {
+		return nil
+	}
 	j.outcome = DeadLettered
+	j.reported = missed
 	return j.send(ctx, j.delivery, deadletter.Letter{
-		ID:     ledger.Digest(j.feed.Name, j.object.Source(), etag),
+		ID:     ledger.Digest(j.feed.Name, j.object.Source(), cmp.Or(missed.Version, missed.ETag)),
 		Feed:   j.feed.Name,
-		Object: event.Object{Bucket: j.object.Bucket, Key: j.object.Key, ETag: etag},
-		Reason: "this version was overwritten before it could be read; have it sent again, and turn on versioning for the bucket",
+		Object: event.Object{Bucket: j.object.Bucket, Key: j.object.Key, ETag: missed.ETag, Version: missed.Version},
+		Reason: missed.reason,
 	})
 }
 

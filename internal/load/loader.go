@@ -31,17 +31,18 @@ import (
 
 // Loader runs loads. It is safe for concurrent use.
 type Loader struct {
-	cfg     config.Config
-	log     *slog.Logger
-	metrics *metrics.Metrics
-	store   *object.Store
-	ledger  *ledger.Ledger
-	output  *sink.Output
-	stored  stored.Stream
-	dead    deadletter.Box
-	budget  *budget
-	worker  string
-	feeds   map[string]*feed
+	cfg      config.Config
+	log      *slog.Logger
+	metrics  *metrics.Metrics
+	store    *object.Store
+	ledger   *ledger.Ledger
+	output   *sink.Output
+	stored   stored.Stream
+	dead     deadletter.Box
+	budget   *budget
+	worker   string
+	feeds    map[string]*feed
+	routings routings
 	// surveying lets one survey run at a time, since each holds the records of a feed's loads.
 	surveying sync.Mutex
 }
@@ -80,15 +81,19 @@ func New(ctx context.Context, cfg config.Config, client jet.Client, store *objec
 		feeds:  map[string]*feed{},
 	}
 	for _, f := range cfg.Feeds {
-		l.feeds[f.Name] = &feed{
-			Feed:    f,
-			policy:  policy{keepsVersions: f.KeepsVersions(), settings: Fingerprint(f), ackWait: cfg.Events.AckWait, retryFor: cfg.Events.RetryFor},
-			metrics: m.Feed(f.Name),
-			history: l.ledger.History(f.Name),
-		}
+		l.feeds[f.Name] = l.newFeed(f)
 	}
 	m.DeadLetters(deadletter.Unrouted)
-	return l, nil
+	return l, l.registerRouting(ctx)
+}
+
+func (l *Loader) newFeed(f config.Feed) *feed {
+	return &feed{
+		Feed:    f,
+		policy:  policy{keepsVersions: f.KeepsVersions(), settings: Fingerprint(f), ackWait: l.cfg.Events.AckWait, retryFor: l.cfg.Events.RetryFor},
+		metrics: l.metrics.Feed(f.Name),
+		history: l.ledger.History(f.Name),
+	}
 }
 
 // Handle deals with every object of an event. It waits out outages, until ctx ends.
@@ -117,14 +122,17 @@ func (l *Loader) handleObject(ctx context.Context, d Delivery, named event.Objec
 	}
 	named.Key = key
 	if l.cfg.Events.Ignores(named.Key) {
-		return Result{Outcome: Ignored}
+		return l.result(ctx, d, wire.Source(named.Bucket, key), Ignored, l.abandon(ctx, d, named))
 	}
 	if !d.Backfill {
 		named.Replay = nil
 	}
-	routes, err := l.routes(named)
-	if err != nil {
-		return l.unrouted(ctx, d, named, err)
+	routes, unrouted := l.routes(named)
+	if unrouted != nil {
+		if err := l.abandon(ctx, d, named); err != nil {
+			return l.result(ctx, d, wire.Source(named.Bucket, key), Deferred, err)
+		}
+		return l.unrouted(ctx, d, named, unrouted)
 	}
 	var all Result
 	for i := range routes {
@@ -148,13 +156,11 @@ func (l *Loader) routes(named event.Object) ([]config.Feed, error) {
 }
 
 func (l *Loader) handleInFeed(ctx context.Context, d Delivery, named event.Object, feed *feed) Result {
-	j := &job{
-		Loader:  l,
-		request: request{policy: feed.policy, delivery: d, named: named},
-		feed:    feed,
-		object:  ledger.Object{Feed: feed.Name, Bucket: named.Bucket, Key: named.Key},
+	if replay := named.Replay; replay != nil && replay.Feed != "" && replay.Feed != feed.Name {
+		named.Replay = &event.Replay{Force: replay.Force} // it counts the generations of another feed
 	}
-	err := j.run(ctx)
+	j := l.job(request{delivery: d, named: named}, feed)
+	err := j.runAndMove(ctx)
 	return l.result(ctx, d, j.object.Source(), j.outcome, err)
 }
 

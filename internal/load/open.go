@@ -12,12 +12,17 @@ import (
 
 func (a *attempt) open(ctx context.Context) (err error) {
 	if a.body == nil {
-		if a.body, err = a.store.Open(ctx, a.info.Ref); err != nil {
+		if a.body, err = a.store.Open(ctx, a.toOpen()); err != nil {
 			return err
 		}
 	}
 	body := &counted{a.body, a.feed.metrics.Bytes}
-	parser, err := parse.Open(body, a.room.fit(parse.Options{
+	var stream io.Reader = body
+	if a.keepsVersions {
+		a.hashed = newHasher(body, a.body.Size)
+		stream = a.hashed
+	}
+	parser, err := parse.Open(stream, a.room.fit(parse.Options{
 		Settings: a.feed.Settings, Feed: a.memory.Memory(), Key: a.object.Key, BatchBytes: a.output.BatchBytes(),
 		At: io.NewSectionReader(body, 0, a.body.Size),
 	}))
@@ -26,6 +31,17 @@ func (a *attempt) open(ctx context.Context) (err error) {
 		a.outline = parser.Outline()
 	}
 	return err
+}
+
+// toOpen names a version only where the feed keeps each. Elsewhere the request
+// must fail if the key has changed since it was looked at: the event for that
+// change may have been settled before this load was claimed.
+func (a *attempt) toOpen() object.Ref {
+	ref := a.info.Ref
+	if !a.keepsVersions {
+		ref.Version = ""
+	}
+	return ref
 }
 
 type counted struct {

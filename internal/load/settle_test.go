@@ -49,6 +49,16 @@ func TestOnlyBadFilesFail(t *testing.T) {
 	}
 }
 
+func TestLivingAttemptRetractsItsDeathOnce(t *testing.T) {
+	load := ledger.Load{Deaths: 2, Attempts: make([]ledger.Attempt, 3)}
+	for _, alive := range []int{0, 0, 2} {
+		retractDeath(&load, alive)
+	}
+	if load.Deaths != 1 {
+		t.Errorf("%d deaths are left", load.Deaths)
+	}
+}
+
 func TestEventTaken(t *testing.T) {
 	attempts := []ledger.Attempt{{ID: "1", Event: "x"}, {ID: "2", Event: "y"}, {ID: "3", Event: "x"}}
 	tests := []struct {
