@@ -185,8 +185,10 @@ func (a *audit) unrecorded(ctx context.Context, end stored.Trace) (_ ledger.Load
 // floors has, for each stream of events, the sequence number up to which all are settled.
 type floors map[string]uint64
 
+// has takes the name of an event: stream:sequence, perhaps with @time.
 func (f floors) has(event string) bool {
 	stream, number, _ := strings.Cut(event, ":")
+	number, _, _ = strings.Cut(number, "@")
 	sequence, err := strconv.ParseUint(number, 10, 64)
 	return err == nil && sequence <= f[stream]
 }
