@@ -41,7 +41,7 @@ func (p *pace) spent() time.Duration { return p.waited + time.Since(p.since) }
 
 // allowance is what is left of the current period.
 func (p *pace) allowance() time.Duration {
-	if p.quota == 1 {
+	if p.quota < leastBytes { // a command, whose Waiter decides when to give up
 		return p.period
 	}
 	if p.spare && p.spent() >= p.period {

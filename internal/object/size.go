@@ -61,7 +61,8 @@ func (r *Reader) sizeFromRange(start []byte) (size int64, err error) {
 // The object has ended when HEAD gives the same size, or when a second body ends at the same byte.
 func (r *Reader) sizeFromCopy(start []byte) (err error) {
 	r.noRanges.Store(true)
-	if r.direct.least, err = r.statedSize(); err != nil {
+	r.direct.least, err = r.statedSize()
+	if err != nil {
 		return err
 	}
 	r.copied = &spool.Spool{}

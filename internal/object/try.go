@@ -57,7 +57,7 @@ func (s *Store) admit(ctx context.Context, ref Ref) (tries int, err error) {
 			return 0, &UnavailableError{Cause: fmt.Errorf("the bucket is down: %w", down)}
 		}
 	}
-	if suspected {
+	if suspected || judged != nil { // pausing between tries would hold up whatever is behind many bad objects
 		return 1, nil
 	}
 	return briefTries, nil
