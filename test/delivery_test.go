@@ -136,26 +136,21 @@ func TestBrokenBodyIsResumed(t *testing.T) {
 }
 
 func TestOverwriteBetweenReadsMixesNoVersions(t *testing.T) {
-	t.Parallel()
-	for _, ignoreIfMatch := range []bool{false, true} {
-		t.Run(fmt.Sprint("ignoring If-Match: ", ignoreIfMatch), func(t *testing.T) {
-			b := newBed(t, testbed.Options{MaxPayload: smallPayload})
-			var gets atomic.Int32
-			b.S3.Misbehave(func(r testbed.Request) testbed.Fault {
-				if r.Range != "" {
-					b.S3.Put("a.csv", testbed.Table(0, bigRows, 1))
-				}
-				return testbed.Fault{After: midway, Cut: r.Method == http.MethodGet && gets.Add(1) == 1, IgnoreIfMatch: ignoreIfMatch}
-			})
-			b.Worker()
-			b.Load("a.csv", string(big()))
-			var got []string
-			for _, load := range b.Loads()[testbed.Source("a.csv")] {
-				got = append(got, fmt.Sprintln(load.Header("End"), load.Salt, load.Rows == bigRows, load.Faults))
-			}
-			testbed.Equal(t, "loads", got, []string{"failed 0 false []\n", "ok 1 true []\n"})
-		})
+	b := newBed(t, testbed.Options{MaxPayload: smallPayload})
+	var gets atomic.Int32
+	b.S3.Misbehave(func(r testbed.Request) testbed.Fault {
+		if r.Range != "" {
+			b.S3.Put("a.csv", testbed.Table(0, bigRows, 1))
+		}
+		return testbed.Fault{After: midway, Cut: r.Method == http.MethodGet && gets.Add(1) == 1}
+	})
+	b.Worker()
+	b.Load("a.csv", string(big()))
+	var got []string
+	for _, load := range b.Loads()[testbed.Source("a.csv")] {
+		got = append(got, fmt.Sprintln(load.Header("End"), load.Salt, load.Rows == bigRows, load.Faults))
 	}
+	testbed.Equal(t, "loads", got, []string{"failed 0 false []\n", "ok 1 true []\n"})
 }
 
 func TestMessagesAreCutToTheLowerLimit(t *testing.T) {

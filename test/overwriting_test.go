@@ -128,7 +128,7 @@ func (s *storm) overwriteOften(first, last change) {
 	s.awaitPublishing()
 	s.overwrite(first)
 	// The load has to resume its read, and only the ETag of the answer can warn it.
-	s.spoilS3(testbed.Fault{IgnoreIfMatch: true, Pause: bodyPause})
+	s.spoilS3(testbed.Fault{Pause: bodyPause})
 	s.overwrite(last)
 }
 

@@ -52,15 +52,15 @@ const heldShare = 8
 
 // Run handles events until ctx ends. Then it finishes what it can within Grace, and hands the rest back.
 func (c *Consumer) Run(ctx context.Context) {
+	for outcome := load.Ignored; outcome <= load.Fenced; outcome++ {
+		c.Outcomes.WithLabelValues(outcome.String())
+	}
 	ackWait := min(c.Sources.Live.CachedInfo().Config.AckWait, c.Sources.Backfill.CachedInfo().Config.AckWait)
 	c.queue = newQueue(c.Slots, hasSeveralLanes(c.Config), int(c.Config.Memory.Size/heldShare), ackWait)
 	c.live = c.source(c.Sources.Live, false)
 	c.backfill = c.source(c.Sources.Backfill, true)
 	c.tasks = make(chan *task, c.Slots)
 	c.freed = make(chan struct{}, 1)
-	for outcome := load.Ignored; outcome <= load.Fenced; outcome++ {
-		c.Outcomes.WithLabelValues(outcome.String())
-	}
 	work, stopWork := context.WithCancel(context.WithoutCancel(ctx))
 	defer stopWork()
 	forget := context.AfterFunc(ctx, func() { time.AfterFunc(c.Grace, stopWork) })

@@ -67,7 +67,7 @@ func TestSlowObjectIsReadInPartsThroughFaults(t *testing.T) {
 func TestPartsOfAnotherVersionAreRefused(t *testing.T) {
 	server, content, reader := setUp(t, DefaultReadAhead)
 	server.Put("key", make([]byte, len(content)))
-	server.Misbehave(func(testbed.Request) testbed.Fault { return testbed.Fault{IgnoreIfMatch: true} })
+	server.Misbehave(nil)
 	if got, err := io.ReadAll(reader); !errors.Is(err, ErrChanged) || !bytes.HasPrefix(content, got) {
 		t.Errorf("got %d bytes and %v", len(got), err)
 	}

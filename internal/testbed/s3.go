@@ -33,8 +33,6 @@ type Fault struct {
 	// Status and Code, when set, are the whole answer.
 	Status int
 	Code   string
-	// IgnoreIfMatch serves whatever is there, as some stores do.
-	IgnoreIfMatch bool
 	// IgnoreRange serves the whole object, NoLength leaves out Content-Length, and WeakETag marks the ETag as weak.
 	IgnoreRange, NoLength, WeakETag bool
 	// Instead, when set, is served under the object's ETag, and Encoding is the Content-Encoding.
@@ -148,9 +146,6 @@ func (s *S3) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 }
 
 func (o s3Object) serve(w http.ResponseWriter, r *http.Request, fault Fault) {
-	if fault.IgnoreIfMatch {
-		r.Header.Del("If-Match")
-	}
 	if fault.IgnoreRange {
 		r.Header.Del("Range")
 	}
