@@ -17,7 +17,7 @@ func TestAlone(t *testing.T) {
 	// one of another bucket (x), the bucket is found down (D) or up (U), nothing happens (.).
 	for name, test := range map[string]struct {
 		steps   string
-		minutes time.Duration
+		minutes float64
 	}{
 		"among others":                   {"FoFoFoF", 3},
 		"among few others":               {"FoFFFFFoF", 5},
@@ -50,7 +50,7 @@ func TestAlone(t *testing.T) {
 					h.judge(h.buckets[theKey.Bucket], nil, now)
 				}
 			}
-			testbed.Equal(t, "alone", alone, test.minutes*time.Minute)
+			testbed.Equal(t, "minutes alone", alone.Minutes(), test.minutes)
 		})
 	}
 }
