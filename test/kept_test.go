@@ -64,11 +64,13 @@ func TestKeptVersionIsFinishedThoughItsEventDoesNotNameIt(t *testing.T) {
 
 func TestSameBytesUnderANewETagAreKeptOnce(t *testing.T) {
 	t.Parallel()
-	var archive bytes.Buffer // large enough to be read at random
+	// An archive above these limits is not copied, but read at random.
+	const config = "parsers: {p: {max_archive_bytes: 1000, max_workbook_bytes: 1000}}\nfeeds: [{name: f, parser: p, on_overwrite: keep}]"
+	var archive bytes.Buffer
 	packer := zip.NewWriter(&archive)
 	member, err := packer.CreateHeader(&zip.FileHeader{Name: "a.csv"})
 	testbed.Must(t, err)
-	_, err = member.Write(testbed.Table(0, 3*bigRows, 0))
+	_, err = member.Write(testbed.Table(0, bigRows, 0))
 	testbed.Must(t, err)
 	testbed.Must(t, packer.Close())
 	for _, tt := range []struct {
@@ -78,11 +80,11 @@ func TestSameBytesUnderANewETagAreKeptOnce(t *testing.T) {
 		crash   bool
 	}{
 		{"text", testbed.Table(0, 5, 0), "1 ok 5", false},
-		{"archive", archive.Bytes(), "1 ok 300000", false},
+		{"archive", archive.Bytes(), "1 ok 100000", false},
 		{"resumed", big(), "1 ok 100000", true},
 	} {
 		t.Run(tt.name, func(t *testing.T) {
-			b := newBed(t, testbed.Options{Config: keeping, MaxPayload: smallPayload})
+			b := newBed(t, testbed.Options{Config: config, MaxPayload: smallPayload})
 			worker := b.Worker()
 			if tt.crash {
 				defer holdMidway(b)()

@@ -2,6 +2,7 @@ package test
 
 import (
 	"fmt"
+	"net/http"
 	"slices"
 	"strings"
 	"testing"
@@ -121,7 +122,30 @@ func TestWithdrawalIsFinishedAfterACrash(t *testing.T) {
 	testbed.Equal(t, "rows", rowsByFeed(t, b), "new 2")
 }
 
-func TestRolloutLeavesNoKeyInNeitherFeed(t *testing.T) {
+func TestWorkersDoNotWithdrawAKeyFromEachOther(t *testing.T) {
+	b := newBed(t, testbed.Options{Config: routedToOld})
+	worker := b.Worker()
+	b.Load("a.csv", twoRows)
+	worker = reconfigure(b, worker, "concurrency: 1\n"+routedToNew)
+	answer := make(chan struct{})
+	b.S3.Misbehave(func(r testbed.Request) testbed.Fault {
+		if r.Method == http.MethodHead && r.Key == "a.csv" && r.Worker == worker.Name {
+			<-answer
+		}
+		return testbed.Fault{}
+	})
+	b.Announce("a.csv")
+	testbed.Eventually(t, "the withdrawal is being decided", func() bool { return len(b.S3.Requests("HEAD", "a.csv")) > 0 })
+	b.Configure(routedToOld)
+	outdated := b.Worker()
+	b.Announce("a.csv")
+	outdated.AwaitOutput(t, "withdrew a key")
+	close(answer)
+	b.Settle()
+	testbed.Equal(t, "rows", rowsByFeed(t, b), "old 2")
+}
+
+func TestRolloutLeavesEachKeyInOneFeed(t *testing.T) {
 	const keys = 30
 	b := newBed(t, testbed.Options{Config: "concurrency: 1\n" + routedToNew})
 	reconfigure(b, b.Worker(), "concurrency: 1\n"+routedToOld)
