@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"iter"
-	"strings"
 	"time"
 
 	"arrowfeed/internal/jet"
@@ -12,29 +11,11 @@ import (
 
 // This file has what workers need to find and repair a loss. It creates no consumer, since a worker need not be allowed to.
 
-// Since yields the records of loads that were written after a revision. An error is the last thing that it yields.
+// Since is Changes for every feed, one request at a time.
 func (l *Ledger) Since(ctx context.Context, revision uint64) iter.Seq2[Load, error] {
-	return func(yield func(Load, error) bool) {
-		for {
-			message, err := l.client.Next(ctx, l.stream, l.prefix+"loads.>", revision)
-			if err == nil && message.Sequence == 0 {
-				return
-			}
-			var load Load
-			if err == nil {
-				load, err = decode[Load](message)
-			}
-			if err != nil {
-				yield(Load{}, err)
-				return
-			}
-			revision = message.Sequence
-			load = load.storedAt(strings.TrimPrefix(message.Subject, l.prefix), revision)
-			if load.Generation > 0 && !yield(load, nil) {
-				return
-			}
-		}
-	}
+	asking := &Ledger{client: l.client, stream: l.stream, prefix: l.prefix}
+	asking.client.NoConsumers = true
+	return asking.Changes(ctx, "", revision)
 }
 
 // Oldest returns the load whose record has stood longest, or the zero Load if there are none.
