@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"arrowfeed/internal/parse/hungry"
 	"arrowfeed/internal/testbed"
 )
 
@@ -25,6 +26,13 @@ func (r repeated) ReadAt(p []byte, at int64) (n int, _ error) {
 		}
 	}
 	return n, nil
+}
+
+func peakKibibytes(w *testbed.Worker) (kibibytes int) {
+	status := must(os.ReadFile(fmt.Sprintf("/proc/%d/status", w.Command.Process.Pid)))
+	_, peak, _ := strings.Cut(string(status), "VmHWM:")
+	must(fmt.Sscan(peak, &kibibytes))
+	return kibibytes
 }
 
 func TestMemoryStaysFlat(t *testing.T) {
@@ -51,14 +59,70 @@ func TestMemoryStaysFlat(t *testing.T) {
 			took := b.Settle()
 			testbed.Equal(t, "rows", w.Metric(`arrowfeed_rows_total{feed="default"}`), float64(shape.objects*repeats*bigRows))
 
-			status := must(os.ReadFile(fmt.Sprintf("/proc/%d/status", w.Command.Process.Pid)))
-			_, peak, _ := strings.Cut(string(status), "VmHWM:")
-			var kibibytes int
-			must(fmt.Sscan(peak, &kibibytes))
+			kibibytes := peakKibibytes(w)
 			t.Logf("%d x %d MB in %s and %d requests; peak memory %d MiB", shape.objects, shape.megabytes, took, len(b.S3.Requests("", "")), kibibytes>>10)
 			if kibibytes > 256<<10 {
 				t.Error("the worker went over 256 MiB")
 			}
 		})
+	}
+}
+
+// The least `memory` that can be set, and its cap.
+const leastMemory, leastCapKibibytes = "memory: 64MiB\n", 80 << 10
+
+func TestMemoryStaysFlatWithHungryFiles(t *testing.T) {
+	t.Parallel()
+	const copies = 6
+	var feeds, parsers string
+	for i, file := range hungry.Files {
+		feeds += fmt.Sprintf("- {name: f%d, match: f%[1]d/*, parser: p%[1]d}\n", i)
+		parsers += fmt.Sprintf("  p%d: %s\n", i, file.Parser)
+	}
+	b := testbed.New(t, testbed.Options{MaxPayload: 8 << 20, AckWait: time.Minute, Config: leastMemory + "feeds:\n" + feeds + "parsers:\n" + parsers})
+	w := b.Worker()
+	for i, file := range hungry.Files {
+		content := file.Content(t)
+		for n := range copies {
+			b.Upload(fmt.Sprintf("f%d/%d", i, n), content)
+		}
+		b.Settle()
+		testbed.Equal(t, "rows of "+file.Name, w.Metric(fmt.Sprintf(`arrowfeed_rows_total{feed="f%d"}`, i)), float64(copies*file.Rows))
+		peak := peakKibibytes(w)
+		t.Logf("%d MiB after %s", peak>>10, file.Name)
+		if peak > leastCapKibibytes {
+			t.Fatalf("the worker reached %d MiB with %s", peak>>10, file.Name)
+		}
+	}
+	testbed.Equal(t, "dead letters", len(b.Letters()), 0)
+}
+
+func TestAFileThatCannotFitAloneNamesMemory(t *testing.T) {
+	b := newBed(t, testbed.Options{Config: leastMemory})
+	b.Worker()
+	b.Upload("large", hungry.Zstd(t, testbed.Table(0, 10, 0), 27))
+	b.Upload("small", testbed.Table(0, 10, 0))
+	b.Settle()
+	letters := b.Letters()
+	testbed.Equal(t, "dead letters", len(letters), 1)
+	testbed.Contains(t, letters[0].Reason, "zstd window", "`memory` is 64 MiB")
+}
+
+func TestLoadsThatGiveTheirMemoryBackGoOnFromTheirLastRow(t *testing.T) {
+	const files, rows = 3, 60_000
+	b := newBed(t, testbed.Options{Config: leastMemory, AckWait: time.Minute})
+	b.S3.Misbehave(func(testbed.Request) testbed.Fault { return testbed.Fault{Pause: time.Millisecond} })
+	whole := testbed.Table(0, rows, 0)
+	late := len(whole) - 1000
+	wanted := map[string]int{}
+	for i := range files {
+		b.Upload(fmt.Sprint(i), append(hungry.Zstd(t, whole[:late], 10), hungry.Zstd(t, whole[late:], 25)...))
+		wanted[fmt.Sprint(i)] = rows
+	}
+	b.Worker()
+	b.Settle()
+	b.ExpectOnce(wanted)
+	if gets := len(b.S3.Requests("GET", "")); gets <= files {
+		t.Errorf("no load began again: there were %d requests", gets)
 	}
 }

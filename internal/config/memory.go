@@ -1,13 +1,31 @@
 package config
 
-// Memory is the most that the process aims to use. The shares that it is split into leave room for garbage.
+// Memory is what the process works within. Its resident memory passes that by a quarter at most.
+// The shares that it is split into leave room for garbage.
 type Memory struct{ Size }
 
-// ForHeap is the limit that the garbage collector works to.
-func (m Memory) ForHeap() int64 { return int64(m.Size) / 16 * 11 }
+// programBytes is resident beside the runtime's memory: the pages of the program itself.
+const programBytes = 24 << 20
 
-// ForLoads is the share of the loads that are running.
-func (m Memory) ForLoads() int64 { return int64(m.Size) / 16 * 7 }
+// MemoryWithin is the most that keeps resident memory within a limit.
+func MemoryWithin(limit int64) Memory { return Memory{Size(limit / 5 * 4)} }
+
+// Ceiling is the most that the runtime may hold when a load asks for more. It leaves a margin for what is taken unasked.
+func (m Memory) Ceiling() int64 { return m.sixteenths(19) - programBytes }
+
+// ForHeap is the limit that the garbage collector works to.
+func (m Memory) ForHeap() int64 { return m.sixteenths(11) }
+
+// ForLoads is the share that loads are admitted to.
+func (m Memory) ForLoads() int64 { return m.sixteenths(7) }
+
+// ForGrownLoads is what that share may grow to. A load that needs more runs alone.
+func (m Memory) ForGrownLoads() int64 { return m.sixteenths(8) }
+
+// ForSmallLoads is the share of small files that pass loads which wait.
+func (m Memory) ForSmallLoads() int64 { return m.sixteenths(1) }
 
 // ForReadAhead is the share of parallel reads.
-func (m Memory) ForReadAhead() int64 { return int64(m.Size) / 16 * 3 }
+func (m Memory) ForReadAhead() int64 { return m.sixteenths(3) }
+
+func (m Memory) sixteenths(count int64) int64 { return int64(m.Size) / 16 * count }

@@ -2,82 +2,155 @@ package load
 
 import (
 	"context"
-	"runtime"
-	"sync/atomic"
+	"errors"
+	"slices"
+	"sync"
 
 	"golang.org/x/sync/semaphore"
+
+	"arrowfeed/internal/config"
 )
 
-// What a load is expected to need: the parser's sample and batches, and two messages.
-const (
-	leastCost  = 256 << 10
-	threadCost = 10 << 20
-	// growth allows for compression, and for indexes and columns beside the text.
-	growth = 32
-	// threadedSize is the size of object from which parsing on several cores pays.
-	threadedSize = 8 << 20
-	mostThreads  = 4
-)
+// errNoRoom tells a load to give back all that it holds, and to ask again.
+var errNoRoom = errors.New("the load needs more memory than is free")
 
-// budget admits loads in order of arrival while their expected memory fits.
+// budget shares memory among loads.
+//
+// They are admitted in order of arrival, and those that need more go before those that have not begun.
+// A load may wait for more while it holds some only if all that wait can still be served once the others
+// have ended, so nothing waits for ever. Small files have a lane of their own past all that.
 type budget struct {
-	all share
-	// backfill is the part of all that backfills may hold, so that live events find room.
-	backfill share
-	running  atomic.Int64
+	// Loads are admitted up to admitted, and may grow up to most. One that holds most is alone.
+	admitted, most, lane int64
+	// backfill is the part of admitted that backfills may start with, so that live events find room.
+	backfill     *semaphore.Weighted
+	backfillMost int64
+	heap         *heap
+
+	mu             sync.Mutex
+	held, laneHeld int64
+	loads          int
+	queue, growing []*wish
 }
 
+// share is what one load holds. The budget's lock guards it.
 type share struct {
-	bytes int64
-	free  *semaphore.Weighted
+	bytes  int64
+	inLane bool
 }
 
-func newShare(bytes int64) share { return share{bytes, semaphore.NewWeighted(bytes)} }
-
-// take waits for some bytes, or for the whole share if that is less.
-func (s share) take(ctx context.Context, bytes int64) (release func(), err error) {
-	bytes = min(bytes, s.bytes)
-	return func() { s.free.Release(bytes) }, s.free.Acquire(ctx, bytes)
+// wish is a share that waits to become so many bytes.
+type wish struct {
+	share   *share
+	bytes   int64
+	small   bool
+	granted chan struct{}
 }
 
-func newBudget(bytes int64) *budget {
-	return &budget{all: newShare(bytes), backfill: newShare(bytes * 3 / 4)}
+func newBudget(memory config.Memory) *budget {
+	backfillMost := memory.ForLoads() * 3 / 4
+	return &budget{
+		admitted: memory.ForLoads(), most: memory.ForGrownLoads(), lane: memory.ForSmallLoads(),
+		backfill: semaphore.NewWeighted(backfillMost), backfillMost: backfillMost,
+		heap: &heap{memory: memory},
+	}
 }
 
-// demand is what an object takes when it is one of so many loads on so many cores.
-func demand(size int64, loads, cores int) (threads int, bytes int64) {
-	threads = 1
-	if size >= threadedSize {
-		threads = min(max(cores/loads, 1), mostThreads)
+// enter counts a load until it leaves, and returns how many there are.
+func (b *budget) enter() (loads int, leave func()) {
+	add := func(count int) int {
+		b.mu.Lock()
+		defer b.mu.Unlock()
+		b.loads += count
+		return b.loads
 	}
-	bySize := leastCost + growth*min(size, threadCost)
-	return threads, min(bySize, threadCost*int64(threads))
+	return add(1), func() { add(-1) }
 }
 
-// admit waits for room for an object. A load that must run alone takes all the room there is.
-func (b *budget) admit(ctx context.Context, size int64, alone, backfill bool) (threads int, release func(), err error) {
-	loads := int(b.running.Add(1))
-	held := []func(){func() { b.running.Add(-1) }}
-	threads, cost := demand(size, loads, runtime.GOMAXPROCS(0))
-	if alone {
-		cost = b.all.bytes
+// admit waits until an empty share is so many bytes. It must be released even if that fails.
+func (b *budget) admit(ctx context.Context, s *share, bytes int64, small bool) error {
+	w := &wish{share: s, bytes: min(bytes, b.most), small: small, granted: make(chan struct{})}
+	b.mu.Lock()
+	b.queue = append(b.queue, w)
+	return b.await(ctx, w)
+}
+
+// grow makes a share so many bytes, or fails with errNoRoom if waiting for that is not safe.
+func (b *budget) grow(ctx context.Context, s *share, bytes int64) error {
+	w := &wish{share: s, bytes: min(bytes, b.most), granted: make(chan struct{})}
+	b.mu.Lock()
+	b.growing = append(b.growing, w)
+	if !b.mayGrow(w) && (s.inLane || !b.canServeGrowing()) {
+		b.growing = b.growing[:len(b.growing)-1]
+		b.mu.Unlock()
+		return errNoRoom
 	}
-	shares := []share{b.all}
-	if backfill {
-		shares = []share{b.backfill, b.all}
+	return b.await(ctx, w)
+}
+
+// await is given the lock, and frees it.
+func (b *budget) await(ctx context.Context, w *wish) error {
+	b.serve()
+	b.mu.Unlock()
+	select {
+	case <-w.granted:
+		return nil
+	case <-ctx.Done():
 	}
-	release = func() {
-		for _, giveBack := range held {
-			giveBack()
-		}
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	isOwn := func(other *wish) bool { return other == w }
+	b.queue = slices.DeleteFunc(b.queue, isOwn)
+	b.growing = slices.DeleteFunc(b.growing, isOwn)
+	b.serve()
+	return ctx.Err()
+}
+
+func (b *budget) release(s *share) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.resize(s, 0)
+	b.serve()
+}
+
+func (b *budget) resize(s *share, bytes int64) {
+	if s.inLane {
+		b.laneHeld += bytes - s.bytes
+	} else {
+		b.held += bytes - s.bytes
 	}
-	for _, s := range shares {
-		giveBack, err := s.take(ctx, cost)
-		if err != nil {
-			release()
-			return 0, nil, err
-		}
-		held = append(held, giveBack)
+	s.bytes = bytes
+}
+
+func (b *budget) mayGrow(w *wish) bool {
+	if w.share.inLane {
+		return b.laneHeld+w.bytes-w.share.bytes <= b.lane
 	}
-	return threads, release, nil
+	return b.held+w.bytes-w.share.bytes <= b.most
+}
+
+func (b *budget) canServeGrowing() bool {
+	var held, mostWanted int64
+	for _, w := range b.growing {
+		held += w.share.bytes
+		mostWanted = max(mostWanted, w.bytes-w.share.bytes)
+	}
+	return held+mostWanted <= b.most
+}
+
+// serve grants the wishes that can be.
+func (b *budget) serve() {
+	b.growing = slices.DeleteFunc(b.growing, func(w *wish) bool { return b.mayGrow(w) && b.grant(w) })
+	blocked := len(b.growing) > 0
+	b.queue = slices.DeleteFunc(b.queue, func(w *wish) bool {
+		blocked = blocked || b.held > 0 && b.held+w.bytes > b.admitted
+		w.share.inLane = blocked && w.small && b.laneHeld+w.bytes <= b.lane
+		return (!blocked || w.share.inLane) && b.grant(w)
+	})
+}
+
+func (b *budget) grant(w *wish) bool {
+	b.resize(w.share, w.bytes)
+	close(w.granted)
+	return true
 }

@@ -76,7 +76,7 @@ func New(ctx context.Context, cfg config.Config, client jet.Client, store *objec
 		ledger: ledger.New(client, cfg.Output.Stream),
 		stored: stored.Stream{Client: client, Name: cfg.Output.Stream},
 		dead:   deadletter.Box{Client: client, Stream: cfg.DeadLetters.Stream, Prefix: cfg.DeadLetters.Prefix},
-		budget: newBudget(cfg.Memory.ForLoads()),
+		budget: newBudget(cfg.Memory),
 		worker: fmt.Sprintf("%s/%d", host, os.Getpid()),
 		feeds:  map[string]*feed{},
 	}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"arrowfeed/internal/parse/allowance"
 	"arrowfeed/internal/parse/parts"
 	"arrowfeed/internal/parse/report"
 	"arrowfeed/internal/parse/settings"
@@ -39,6 +40,8 @@ type container struct {
 
 // openParts chooses among a file's parts, and reads those one after another.
 func openParts(kind parts.Kind, all []part, o Options) (rows, error) {
+	const partBytes = 512
+	o.place.memory.Take(allowance.Directory, partBytes*len(all))
 	c := &container{kind: kind, all: all, options: o, columns: map[string][]string{}, names: map[string]bool{}}
 	for _, p := range all {
 		c.names[path.Base(p.name)] = true
@@ -170,6 +173,7 @@ func (c *container) shared(names []string) []string {
 	slices.Sort(names)
 	key := strings.Join(names, "\x00")
 	if _, known := c.columns[key]; !known && len(names) > 0 {
+		c.options.place.memory.Take(allowance.Directory, 2*len(key)+32*len(names))
 		c.columns[key] = names
 	}
 	return c.columns[key]

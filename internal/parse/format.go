@@ -29,7 +29,7 @@ type format struct {
 // openFile goes by content alone.
 func openFile(src io.Reader, o Options) (rows, error) {
 	const magicBytes = 512
-	content, err := input.Unpack(src, o.place.layers, o.place.budget, o.Threads > 1)
+	content, err := input.Unpack(src, o.place.layers, o.place.budget, o.place.memory, o.Threads > 1)
 	if err != nil {
 		return nil, err
 	}
@@ -64,7 +64,7 @@ func openFile(src io.Reader, o Options) (rows, error) {
 }
 
 func openText(content *bufio.Reader, o Options) (rows, error) {
-	stream, err := input.Decode(content, o.Settings.Encoding)
+	stream, err := input.Decode(content, o.Settings.Encoding, o.place.memory)
 	if err != nil {
 		return nil, err
 	}

@@ -5,6 +5,7 @@ import (
 	"io"
 
 	"arrowfeed/internal/base/spool"
+	"arrowfeed/internal/parse/allowance"
 	"arrowfeed/internal/parse/format/archive"
 	"arrowfeed/internal/parse/format/xlsx"
 	"arrowfeed/internal/parse/input"
@@ -21,7 +22,7 @@ func openZip(content io.Reader, o Options) (rows, error) {
 	if err != nil {
 		return nil, err
 	}
-	zipped, err := archive.OpenZip(windowed(file, o))
+	zipped, err := archive.OpenZip(windowed(file, o), o.place.memory)
 	if err != nil {
 		return nil, err
 	}
@@ -40,7 +41,7 @@ func openTar(content io.Reader, o Options) (rows, error) {
 	if err != nil {
 		return nil, err
 	}
-	members, err := archive.TarMembers(windowed(file, o))
+	members, err := archive.TarMembers(windowed(file, o), o.place.memory)
 	if err != nil {
 		return nil, err
 	}
@@ -53,7 +54,7 @@ func atRandom(content io.Reader, o Options, small, mostCopied int64) (*io.Sectio
 		o.place.budget.Earn(o.At.Size())
 		return o.At, nil
 	}
-	copied := new(spool.Spool)
+	copied := &spool.Spool{Grow: o.place.memory.Grower(allowance.Text)}
 	o.place.atClose(copied.Close)
 	if _, err := io.Copy(copied, io.LimitReader(content, mostCopied+1)); err != nil {
 		return nil, err
@@ -73,6 +74,7 @@ func windowed(file *io.SectionReader, o Options) *io.SectionReader {
 	if file != o.At {
 		return file
 	}
+	o.place.memory.Take(allowance.Text, window)
 	return io.NewSectionReader(spool.NewWindow(file, window), 0, file.Size())
 }
 
@@ -88,7 +90,7 @@ func openMembers(kind string, members []archive.Member, o Options) (_ rows, err 
 	all := make([]part, len(members))
 	for i, member := range members {
 		all[i] = part{name: member.Name, open: func(o Options) (rows, error) {
-			content, err := member.Open()
+			content, err := member.Open(o.place.memory)
 			if err != nil {
 				return nil, err
 			}

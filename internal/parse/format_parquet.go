@@ -6,7 +6,9 @@ import (
 
 	"github.com/apache/arrow/go/v17/arrow"
 
+	"arrowfeed/internal/parse/allowance"
 	"arrowfeed/internal/parse/cells"
+	"arrowfeed/internal/parse/convert/column"
 	"arrowfeed/internal/parse/convert/infer"
 	"arrowfeed/internal/parse/format/parquet"
 	"arrowfeed/internal/parse/report"
@@ -27,6 +29,8 @@ type parquetRows struct {
 	whole     bool
 	origins   []table.Origin
 	err       error
+	// room is for the columns that only the feed has, and for misfits.
+	room allowance.Gauge
 }
 
 func openParquet(content io.Reader, o Options) (rows, error) {
@@ -36,11 +40,11 @@ func openParquet(content io.Reader, o Options) (rows, error) {
 	if err != nil {
 		return nil, err
 	}
-	rules, err := infer.NewRules(o.Settings)
+	rules, err := infer.NewRules(o.Settings, o.place.memory)
 	if err != nil {
 		return nil, err
 	}
-	options := parquet.Options{Limits: limits, Budget: o.place.budget}
+	options := parquet.Options{Limits: limits, Memory: o.place.memory, Budget: o.place.budget}
 	if len(o.Settings.Missing) > 0 {
 		options.IsMissing = typed.Missing(rules)
 	}
@@ -52,7 +56,7 @@ func openParquet(content io.Reader, o Options) (rows, error) {
 	if o.Settings.Readings != nil {
 		return openParquetReadings(file, o)
 	}
-	r := &parquetRows{options: o, file: file}
+	r := &parquetRows{options: o, file: file, room: o.place.memory.Gauge(allowance.Rows)}
 	if err := r.start(rules); err != nil {
 		return nil, err
 	}
@@ -109,6 +113,8 @@ func (r *parquetRows) next() (arrow.Record, error) {
 		}
 	}
 	r.sampleOut = true
+	absent := len(r.Schema()) - len(r.last.Columns)
+	r.room.Reach(9*max(absent, 0)*r.last.Len + column.MisfitBytes*len(r.last.Misfits))
 	return r.table.Batch(r.last)
 }
 
@@ -141,6 +147,7 @@ func (r *parquetRows) Origins() []table.Origin { return r.origins }
 func (r *parquetRows) KeepCells(int) {}
 
 func (r *parquetRows) Adopt(feed schema.Schema) error {
+	r.options.place.memory.Take(allowance.Columns, column.ColumnBytes*max(len(feed)-len(r.Schema()), 0))
 	r.table.Adopt(feed)
 	return nil
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/apache/arrow/go/v17/arrow"
 	"github.com/apache/arrow/go/v17/arrow/array"
 
+	"arrowfeed/internal/parse/allowance"
 	"arrowfeed/internal/parse/format/json"
 	"arrowfeed/internal/parse/format/parquet"
 	"arrowfeed/internal/parse/input"
@@ -20,8 +21,8 @@ import (
 
 // openParquetReadings reads the rows as lines of JSON, since readings are made of cells.
 func openParquetReadings(file *parquet.Reader, o Options) (rows, error) {
-	lines := &parquetLines{file: file, fields: file.Schema().Arrow().Fields()}
-	stream, err := input.Decode(bufio.NewReader(lines), "")
+	lines := &parquetLines{file: file, fields: file.Schema().Arrow().Fields(), room: o.place.memory.Gauge(allowance.Text)}
+	stream, err := input.Decode(bufio.NewReader(lines), "", o.place.memory)
 	if err != nil {
 		return nil, err
 	}
@@ -41,6 +42,7 @@ type parquetLines struct {
 	rows   int64
 	unread bytes.Buffer
 	err    error
+	room   allowance.Gauge
 }
 
 func (l *parquetLines) Read(p []byte) (int, error) {
@@ -76,6 +78,7 @@ func (l *parquetLines) write() error {
 	object := celltext.Objects(l.fields[:len(arrays)], arrays)
 	for row := range batch.Rows {
 		l.unread.Write(append(object(l.unread.AvailableBuffer(), row), '\n'))
+		l.room.Reach(2 * l.unread.Cap())
 	}
 	l.rows += int64(batch.Rows)
 	return nil

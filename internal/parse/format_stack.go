@@ -7,6 +7,7 @@ import (
 	"sort"
 	"strings"
 
+	"arrowfeed/internal/parse/allowance"
 	"arrowfeed/internal/parse/cells"
 	"arrowfeed/internal/parse/format/detect"
 	"arrowfeed/internal/parse/input"
@@ -33,11 +34,12 @@ func findStack(stream *input.Stream, layout *detect.Result, o Options) ([]part, 
 	if tables == nil {
 		return nil, nil
 	}
+	o.place.memory.Take(allowance.Text, len(sample))
 	sample = slices.Clone(sample) // the stream reuses its own
 	var all []part
 	for _, table := range tables {
 		all = append(all, part{name: table.Name, open: func(o Options) (rows, error) {
-			own := input.NewStream(bytes.NewReader(sample[table.Start:table.End]), stream.Encoding)
+			own := input.NewStream(bytes.NewReader(sample[table.Start:table.End]), stream.Encoding, o.place.memory)
 			own.Keep(nil, table.Line)
 			return openStacked(own, o)
 		}})

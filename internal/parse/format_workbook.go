@@ -16,7 +16,7 @@ func openWorkbook(zipped *zip.Reader, size int64, o Options) (rows, error) {
 	if asked := o.Settings.Format; asked != "" && asked != "auto" && asked != "xlsx" {
 		return nil, &report.Error{Cause: "the file is a workbook or another document, but `format` is " + asked, Cure: "leave `format` out, or send the file as " + asked}
 	}
-	book := new(xlsx.Workbook)
+	book := &xlsx.Workbook{Memory: o.place.memory}
 	o.place.atClose(book.Close)
 	if err := book.Open(zipped, size, o.Settings.WithDefaults()); err != nil {
 		return nil, err
@@ -38,22 +38,22 @@ func openWorkbook(zipped *zip.Reader, size int64, o Options) (rows, error) {
 }
 
 func openSheet(book *xlsx.Workbook, sheet xlsx.Sheet, o Options) (rows, error) {
-	reader, err := book.Records(sheet, o.place.glance)
+	reader, err := book.Records(sheet, o.place.glance, o.place.memory)
 	if err != nil {
 		return nil, err
 	}
-	stream := records.NewStream(reader)
+	stream := records.NewStream(reader, o.place.memory)
 	layout, err := detect.Records(stream, o.Settings, o.Feed.Layout.Table, detect.Sheet{Merges: reader.Merges, Feed: o.Feed.Columns})
 	if err != nil {
 		return nil, err
 	}
 	// Which columns these are shows only once the first rows have been read.
 	if numeric := numericColumns(layout.Table, o); numeric != nil && !reader.KeepNumbers(numeric) {
-		if reader, err = book.Records(sheet, o.place.glance); err != nil {
+		if reader, err = book.Records(sheet, o.place.glance, o.place.memory); err != nil {
 			return nil, err
 		}
 		reader.KeepNumbers(numeric)
-		stream = records.NewStream(reader)
+		stream = records.NewStream(reader, o.place.memory)
 	}
 	f := &format{name: "xlsx", sheet: sheet.Name}
 	f.setLayout(layout)

@@ -12,6 +12,7 @@ import (
 
 	"github.com/apache/arrow/go/v17/arrow"
 
+	"arrowfeed/internal/parse/allowance"
 	"arrowfeed/internal/parse/cells"
 	"arrowfeed/internal/parse/input"
 	"arrowfeed/internal/parse/report"
@@ -41,6 +42,10 @@ type Options struct {
 	SampleOnly bool
 	// At, unless nil, has the same bytes to be read at random, which spares a large archive or Parquet file a copy. Each read may be slow.
 	At *io.SectionReader
+	// Memory, unless nil, is asked before memory is taken. A file fails with its error, or as a bad one if that is an *allowance.Exceeded.
+	Memory allowance.Source
+	// Copies says how much the caller takes for a batch. It must be set with Memory.
+	Copies func(BatchSize) int
 
 	place  place
 	tuning tuning
@@ -103,5 +108,9 @@ func Open(src io.Reader, o Options) (*Reader, error) {
 	}
 	o.place = place{opened: new(int), constants: added.FromKey(o.Key, o.Settings)}
 	o.place.budget, src = input.NewBudget(src, o.Settings.WithDefaults().MaxExpansion)
-	return own(o, func(o Options) (rows, error) { return openFile(src, o) })
+	open := func(o Options) (rows, error) { return openFile(src, o) }
+	if o.Memory == nil {
+		return own(o, open)
+	}
+	return own(o, func(o Options) (rows, error) { return openMetered(o, open) })
 }

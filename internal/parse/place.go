@@ -4,6 +4,7 @@ import (
 	"errors"
 	"slices"
 
+	"arrowfeed/internal/parse/allowance"
 	"arrowfeed/internal/parse/input"
 	"arrowfeed/internal/parse/shape/added"
 )
@@ -29,7 +30,8 @@ type place struct {
 	budget    *input.Budget
 	opened    *int // how often a part has been
 
-	owner *Reader
+	owner  *Reader
+	memory *allowance.Account
 }
 
 // atClose has something freed when the file or part that is being opened is closed, or fails to open.
@@ -44,6 +46,8 @@ func own(o Options, open func(Options) (rows, error)) (opened *Reader, err error
 		}
 	}()
 	o.place.owner = r
+	o.place.memory = allowance.Open(o.Memory)
+	o.place.atClose(func() error { o.place.memory.Close(); return nil })
 	if r.rows, err = open(o); err != nil {
 		return nil, err
 	}

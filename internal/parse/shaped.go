@@ -43,13 +43,13 @@ type shaped struct {
 // shape reads a format's sample, and infers its columns.
 func shape(f *format, o Options) (rows, error) {
 	r := &shaped{options: o, format: f}
-	rules, err := infer.NewRules(o.Settings)
+	rules, err := infer.NewRules(o.Settings, o.place.memory)
 	if err != nil {
 		return nil, err
 	}
 	rules.Feed = o.Feed.Columns
 	rules.Added = o.place.addedNames()
-	if r.blocks, err = cells.NewBlocks(r.watchingForCuts(r.requiring(o.Settings.Columns)), o.Threads > 1); err != nil {
+	if r.blocks, err = cells.NewBlocks(r.watchingForCuts(r.requiring(o.Settings.Columns)), o.place.memory, o.Threads > 1); err != nil {
 		return nil, err
 	}
 	o.place.atClose(func() error { r.blocks.Close(); return nil })

@@ -18,7 +18,7 @@ type Surveyor struct {
 // NewSurveyor leaves out the settings that choose between readings. They may
 // be newer than the text, and it is for the next file to bring them to the feed.
 func NewSurveyor(s settings.Parser) (*Surveyor, error) {
-	rules, err := infer.NewRules(settings.Parser{Missing: s.Missing, Timezone: s.Timezone})
+	rules, err := infer.NewRules(settings.Parser{Missing: s.Missing, Timezone: s.Timezone}, nil)
 	return &Surveyor{rules: rules}, err
 }
 

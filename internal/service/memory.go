@@ -1,6 +1,7 @@
 package service
 
 import (
+	"math"
 	"os"
 	"runtime/debug"
 
@@ -9,10 +10,10 @@ import (
 	"arrowfeed/internal/config"
 )
 
-// FitMemory lowers the budget to the container's limit, and sets the process's collector to work within it.
+// FitMemory lowers the budget to what the container's limit allows, and sets the process's collector to work within it.
 func FitMemory(memory config.Memory) config.Memory {
-	if limit, err := memlimit.FromCgroup(); err == nil && limit < uint64(memory.Size) {
-		memory.Size = config.Size(limit)
+	if limit, err := memlimit.FromCgroup(); err == nil && limit <= math.MaxInt64 {
+		memory.Size = min(memory.Size, config.MemoryWithin(int64(limit)).Size)
 	}
 	if os.Getenv("GOMEMLIMIT") == "" {
 		debug.SetMemoryLimit(memory.ForHeap())

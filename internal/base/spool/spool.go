@@ -12,9 +12,11 @@ import (
 type Spool struct {
 	// InMemory is how many bytes that is; 0 for the default.
 	InMemory int
-	memory   []byte
-	file     *os.File
-	size     int64
+	// Grow, unless nil, takes the place of slices.Grow for those bytes.
+	Grow   func(memory []byte, by int) []byte
+	memory []byte
+	file   *os.File
+	size   int64
 }
 
 // Size is how many bytes have been written.
@@ -27,6 +29,9 @@ func (s *Spool) Write(p []byte) (n int, err error) {
 	const defaultInMemory = 2 << 20
 	s.size += int64(len(p))
 	if s.size <= int64(max(s.InMemory, defaultInMemory)) {
+		if s.Grow != nil {
+			s.memory = s.Grow(s.memory, len(p))
+		}
 		s.memory = append(s.memory, p...)
 		return len(p), nil
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"arrowfeed/internal/parse/allowance"
 	"arrowfeed/internal/parse/report"
 )
 
@@ -12,6 +13,8 @@ const (
 	SampleBytes = 1 << 20
 	// BlockBytes keeps a block and its index in a core's second-level cache.
 	BlockBytes = 128 << 10
+	// LongWindow is a size that only a long record takes a block's text past.
+	LongWindow = 2 * SampleBytes
 	// MaxCells ends a block early, so that short rows in a wide table cannot multiply its size.
 	MaxCells = 1 << 21
 )
@@ -38,6 +41,8 @@ type Block struct {
 	Totals []Line
 	// NeedsSums says that only its sums can tell such a line from a row. Among dated rows, its lack of a date can.
 	NeedsSums bool
+	// Room is for what the source keeps in the block's Memory, apart from a stream's window.
+	Room allowance.Gauge
 	Memory
 }
 
@@ -65,4 +70,14 @@ type Issue struct {
 	Extra  []string // surplus fields
 	Raw    string   // the record's text, when its cells do not hold all of it
 	Broken bool     // it could not be split
+}
+
+// Bytes is about what the issue takes, here and once it is in _rescued.
+func (i *Issue) Bytes() int {
+	const own, perField = 400, 24
+	bytes := own + 2*len(i.Raw)
+	for _, field := range i.Extra {
+		bytes += perField + 2*len(field)
+	}
+	return bytes
 }

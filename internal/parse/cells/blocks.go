@@ -4,6 +4,7 @@ import (
 	"io"
 
 	"arrowfeed/internal/base/ahead"
+	"arrowfeed/internal/parse/allowance"
 	"arrowfeed/internal/parse/report"
 )
 
@@ -18,6 +19,7 @@ const (
 // Blocks reads a Source, from its sample on. A block is valid until the next is asked for.
 type Blocks struct {
 	source  Source
+	memory  *allowance.Account
 	current *Block
 	started bool
 
@@ -35,8 +37,8 @@ type group struct {
 }
 
 // NewBlocks reads the sample. With readAhead, later blocks are read while the caller converts.
-func NewBlocks(source Source, readAhead bool) (*Blocks, error) {
-	b := &Blocks{source: source, readAhead: readAhead, current: new(Block)}
+func NewBlocks(source Source, memory *allowance.Account, readAhead bool) (*Blocks, error) {
+	b := &Blocks{source: source, memory: memory, readAhead: readAhead, current: &Block{Room: memory.Gauge(allowance.Rows)}}
 	return b, source.Read(b.current)
 }
 
@@ -72,13 +74,16 @@ func (b *Blocks) start() {
 	b.started = true
 	if b.readAhead && !b.current.Last {
 		b.group = &group{notices: b.source.Notices()}
-		b.queue = ahead.Start(groupsAhead, func(g *group) bool { return g.fill(b.source) })
+		b.queue = ahead.Start(groupsAhead, func(g *group) bool { return g.fill(b.source, b.memory) })
 	}
 }
 
-func (g *group) fill(source Source) (last bool) {
+func (g *group) fill(source Source, memory *allowance.Account) (last bool) {
 	if g.blocks == nil {
 		g.blocks = make([]Block, groupBlocks)
+		for i := range g.blocks {
+			g.blocks[i].Room = memory.Gauge(allowance.Rows)
+		}
 	}
 	blocks := g.blocks[:groupBlocks]
 	count, weight := 0, 0

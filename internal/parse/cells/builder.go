@@ -14,6 +14,9 @@ func (b *Builder) Reset() {
 	b.bounds = append(b.bounds[:0], Pad-1)
 }
 
+// Bytes is how much memory the builder holds.
+func (b *Builder) Bytes() int { return cap(b.data) + 4*cap(b.bounds) }
+
 // Write adds to the current cell.
 func (b *Builder) Write(text []byte) { b.data = append(b.data, text...) }
 

@@ -20,9 +20,10 @@ func (p *Pool[T, M]) For(block *Block) M {
 	return memory
 }
 
-// Put keeps memory for another file, unless a long record has made its window large.
-func (p *Pool[T, M]) Put(memory M, window []byte) {
-	if cap(window) <= 2*SampleBytes {
+// Put keeps memory for another file, unless a long record or many cells have made it large.
+func (p *Pool[T, M]) Put(memory M, window []byte, otherBytes int) {
+	const mostOtherBytes = 6 * SampleBytes
+	if cap(window) <= LongWindow && otherBytes <= mostOtherBytes {
 		p.idle.Put(memory)
 	}
 }

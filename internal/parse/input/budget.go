@@ -40,6 +40,9 @@ func (r budgeted) Read(p []byte) (int, error) {
 // Earn counts bytes of the file that have been read some other way.
 func (b *Budget) Earn(bytes int64) { b.in.Add(bytes) }
 
+// Earned is how many bytes of the file have been read.
+func (b *Budget) Earned() int64 { return b.in.Load() }
+
 // Spend counts bytes that something has expanded to, and fails once they are too many.
 func (b *Budget) Spend(what string, bytes int64) error {
 	out := b.out.Add(bytes)

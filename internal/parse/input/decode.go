@@ -13,6 +13,7 @@ import (
 	"golang.org/x/text/encoding/unicode/utf32"
 	"golang.org/x/text/transform"
 
+	"arrowfeed/internal/parse/allowance"
 	"arrowfeed/internal/parse/settings"
 )
 
@@ -28,7 +29,7 @@ var byteOrderMarks = []struct {
 }
 
 // Decode reads text in an encoding, or in the one that its byte-order mark names.
-func Decode(src *bufio.Reader, label string) (*Stream, error) {
+func Decode(src *bufio.Reader, label string, memory *allowance.Account) (*Stream, error) {
 	label = cmp.Or(label, "utf-8")
 	from, err := settings.LookupEncoding(label)
 	if err != nil {
@@ -54,7 +55,7 @@ func Decode(src *bufio.Reader, label string) (*Stream, error) {
 			break
 		}
 	}
-	stream := NewStream(decoded(src, from), label)
+	stream := NewStream(decoded(src, from), label, memory)
 	stream.runs = runs
 	return stream, nil
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"unicode/utf8"
 
+	"arrowfeed/internal/parse/allowance"
 	"arrowfeed/internal/parse/cells"
 	"arrowfeed/internal/parse/convert/simd"
 	"arrowfeed/internal/parse/report"
@@ -21,6 +22,10 @@ type Stream struct {
 	Encoding string
 	// Newline ends a line, for the positions in errors.
 	Newline byte
+	// Memory is the account of the file or part.
+	Memory *allowance.Account
+	// usual is for windows of the usual sizes, which pools pass from file to file.
+	usual allowance.Gauge
 
 	src   io.Reader
 	kept  []byte // a window that was looked at and not used
@@ -33,8 +38,11 @@ type Stream struct {
 }
 
 // NewStream reads src, which should be UTF-8.
-func NewStream(src io.Reader, encoding string) *Stream {
-	return &Stream{Encoding: encoding, Newline: '\n', src: src, line: 1, kept: make([]byte, cells.Pad)}
+func NewStream(src io.Reader, encoding string, memory *allowance.Account) *Stream {
+	return &Stream{
+		Encoding: encoding, Newline: '\n', Memory: memory, usual: memory.Gauge(allowance.Text),
+		src: src, line: 1, kept: make([]byte, cells.Pad),
+	}
 }
 
 // Line is the one on which the next window starts.
@@ -51,14 +59,14 @@ func (s *Stream) Peek(size int) (text []byte, err error) {
 
 // Window returns, in the memory of buf, what was kept and enough more to make about size bytes.
 func (s *Stream) Window(buf []byte, size int) ([]byte, error) {
-	buf = append(slices.Grow(buf[:0], len(s.kept)+2*cells.Pad), s.kept...)
+	buf = append(s.Grow(buf[:0], len(s.kept)+2*cells.Pad), s.kept...)
 	s.kept = s.kept[:cells.Pad]
 	return s.Extend(buf, size)
 }
 
 // Keep puts back the end of a window, which starts on a line, for the next one.
 func (s *Stream) Keep(rest []byte, line int64) {
-	s.kept = append(s.kept[:cells.Pad], rest...)
+	s.kept = append(s.Grow(s.kept[:cells.Pad], len(rest)), rest...)
 	s.line = line
 }
 
@@ -112,8 +120,8 @@ func (s *Stream) fillWhole(window []byte, start, length int) ([]byte, error) {
 func (s *Stream) fill(window []byte, length int) (_ []byte, err error) {
 	for len(window) < length && err == nil {
 		// Growing in steps keeps a small file small.
-		step := min(length, max(cap(window)-2*cells.Pad, 8*len(window), 8<<10))
-		window = slices.Grow(window, step-len(window)+2*cells.Pad)
+		step := min(length, max(cap(window)-2*cells.Pad, stepUp(len(window))))
+		window = s.Grow(window, step-len(window)+2*cells.Pad)
 		from := len(window)
 		window, err = readUpTo(s.src, window, step)
 		if s.squeezing {
@@ -123,7 +131,26 @@ func (s *Stream) fill(window []byte, length int) (_ []byte, err error) {
 	if len(window) >= length {
 		err = nil // some readers end with their last bytes and some after; all say so again next time
 	}
-	return slices.Grow(window, 2*cells.Pad), err
+	return s.Grow(window, 2*cells.Pad), err
+}
+
+// stepUp is the next length for a window. The steps of a long one are short, since it is held twice during each.
+func stepUp(length int) int {
+	return max(8<<10, min(8*length, cells.LongWindow), length+length/2)
+}
+
+// Grow is slices.Grow for a window.
+func (s *Stream) Grow(window []byte, by int) []byte {
+	const usualCopies = 2 // what is kept, and a block's
+	length := len(window) + by
+	s.usual.Reach(usualCopies * min(length, cells.LongWindow))
+	switch {
+	case length <= cells.LongWindow || length <= cap(window):
+		return slices.Grow(window, by)
+	case cap(window) <= cells.LongWindow:
+		return append(allowance.Grow(s.Memory, allowance.Text, []byte{}, length), window...)
+	}
+	return allowance.Grow(s.Memory, allowance.Text, window, by)
 }
 
 // readError gives a bad file's error the line at which the window ends.

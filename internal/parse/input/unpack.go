@@ -11,14 +11,12 @@ import (
 
 	"github.com/klauspost/compress/zstd"
 
+	"arrowfeed/internal/parse/allowance"
 	"arrowfeed/internal/parse/report"
 )
 
-const (
-	maxZstdWindow = 128 << 20
-	// Small, because large reads go past the buffer.
-	sniffBytes = 512
-)
+// Small, because large reads go past the buffer.
+const sniffBytes = 512
 
 // sourceError marks an error of the reader under a decompressor, which says nothing about the file.
 type sourceError struct{ error }
@@ -57,11 +55,11 @@ type Unpacked struct {
 func (u *Unpacked) Close() { u.stop() }
 
 // Unpack recognises compression by content. With ahead, a goroutine decompresses while the caller parses.
-func Unpack(src io.Reader, layers int, budget *Budget, ahead bool) (*Unpacked, error) {
+func Unpack(src io.Reader, layers int, budget *Budget, memory *allowance.Account, ahead bool) (*Unpacked, error) {
 	counted := &countingReader{src: src}
 	u := &Unpacked{Reader: bufio.NewReaderSize(counted, sniffBytes), Layers: layers, stop: func() {}}
 	for {
-		d, err := decompress(u.Reader, counted, budget)
+		d, err := decompress(u.Reader, counted, budget, memory)
 		if err != nil {
 			return nil, err
 		}
@@ -76,6 +74,7 @@ func Unpack(src io.Reader, layers int, budget *Budget, ahead bool) (*Unpacked, e
 		u.Compression = strings.TrimPrefix(u.Compression+", "+d.format, ", ")
 	}
 	if ahead && u.Compression != "" {
+		memory.Take(allowance.Text, aheadChunks*aheadChunkBytes)
 		var content io.Reader
 		content, u.stop = readAhead(u.Reader)
 		u.Reader = bufio.NewReaderSize(content, sniffBytes)
@@ -84,7 +83,7 @@ func Unpack(src io.Reader, layers int, budget *Budget, ahead bool) (*Unpacked, e
 }
 
 // decompress returns nil if src, which buffers in, is not compressed.
-func decompress(src *bufio.Reader, in *countingReader, budget *Budget) (*decompressor, error) {
+func decompress(src *bufio.Reader, in *countingReader, budget *Budget, memory *allowance.Account) (*decompressor, error) {
 	magic, err := src.Peek(4)
 	if err != nil && err != io.EOF {
 		return nil, err
@@ -96,8 +95,7 @@ func decompress(src *bufio.Reader, in *countingReader, budget *Budget) (*decompr
 		d.src, err = newGzip(src)
 	case isZstd(magic):
 		d.format = "zstd"
-		d.src, err = zstd.NewReader(src,
-			zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxZstdWindow), zstd.WithDecoderLowmem(false))
+		d.src = NewZstd(src, memory)
 	default:
 		return nil, nil
 	}

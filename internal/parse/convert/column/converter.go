@@ -5,6 +5,7 @@ import (
 
 	"github.com/apache/arrow/go/v17/arrow"
 
+	"arrowfeed/internal/parse/allowance"
 	"arrowfeed/internal/parse/cells"
 	"arrowfeed/internal/parse/convert/simd"
 	"arrowfeed/internal/parse/convert/value"
@@ -38,6 +39,9 @@ type Converter struct {
 	words []string
 	// Misfits are the cells of the last Append that were left null. Row is a position in that call.
 	Misfits []rescue.Misfit
+	// misfitBytes is about what those take, and misfitRoom the most that they have.
+	misfitBytes int
+	misfitRoom  allowance.Gauge
 }
 
 // Doubts are values that a column takes only on other evidence.
@@ -55,9 +59,13 @@ type shortcuts struct {
 	knownNullCounts int64
 }
 
+// ColumnBytes is about what a column takes beside its rows: here, and in the schemas, arrays and messages made of it.
+const ColumnBytes = 3 << 10
+
 // New returns an empty converter.
 func New(d Decision, rules *Rules) *Converter {
-	c := &Converter{rules: rules}
+	rules.Memory.Take(allowance.Columns, ColumnBytes)
+	c := &Converter{rules: rules, rows: Buffers{rules: rules}, misfitRoom: rules.Memory.Gauge(allowance.Rows)}
 	c.zone = rules.Zone
 	c.Become(d)
 	return c
@@ -124,7 +132,7 @@ func (c *Converter) Spelling() (schema.Spelling, bool) {
 
 // Append converts cells.
 func (c *Converter) Append(src *cells.Column) {
-	c.Misfits = c.Misfits[:0]
+	c.Misfits, c.misfitBytes = c.Misfits[:0], 0
 	if src.Len == 0 {
 		return
 	}

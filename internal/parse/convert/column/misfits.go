@@ -22,7 +22,12 @@ const (
 // FewWords is the most different words that a column shrugs off, however many rows have them.
 const FewWords = 5
 
+// MisfitBytes is about what a misfit takes beside its text: in its column, in the table and in _rescued.
+const MisfitBytes = 384
+
 func (c *Converter) misfit(i int, text []byte, reason string) {
+	c.misfitBytes += MisfitBytes + 3*len(text)
+	c.misfitRoom.Reach(c.misfitBytes)
 	c.HasRescued = c.HasRescued || value.HasDigit(text)
 	c.Misfits = append(c.Misfits, rescue.Misfit{
 		Row: i, Column: c.decided.Name, Text: string(text), Reason: reason,

@@ -75,7 +75,17 @@ func (c *Converter) appendMembers(source []cells.Member, base, rows int) {
 	}
 	for _, member := range c.members {
 		if member.Len() == base {
-			member.AppendNulls(rows)
+			member.appendAbsent(rows)
+		}
+	}
+}
+
+// appendAbsent adds rows to a member that the file lacks.
+func (c *Converter) appendAbsent(rows int) {
+	c.rows.appendAbsent(rows)
+	if c.decided.Type.Kind == schema.Struct {
+		for _, member := range c.members {
+			member.appendAbsent(rows)
 		}
 	}
 }

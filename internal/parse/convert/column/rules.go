@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"arrowfeed/internal/parse/allowance"
 	"arrowfeed/internal/parse/cells"
 	"arrowfeed/internal/parse/convert/value"
 	"arrowfeed/internal/schema"
@@ -25,12 +26,15 @@ type Rules struct {
 	Zone *value.Zone
 	// Changes counts the changes to any converter's decision.
 	Changes int
+	// Memory is the account of the file or part.
+	Memory *allowance.Account
 
 	missing missing
 	number  value.Number
 	moment  value.Moment
 	scratch []byte
 	bounds  []uint32
+	zeros   []int64
 }
 
 // NewRules allows every mark. The markers mean null in any column, and zone may be "".

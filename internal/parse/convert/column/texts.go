@@ -67,7 +67,7 @@ func (c *Converter) appendText(src *cells.Column, i int) byte {
 	// The extra room lets the fast loop go on.
 	const room = 256
 	end := len(c.rows.text)
-	c.rows.text = append(longer(c.rows.text, len(text)+room)[:end], text...)
+	c.rows.text = append(longer(c.rules.Memory, c.rows.text, len(text)+room)[:end], text...)
 	return simd.Valid
 }
 

@@ -3,6 +3,7 @@ package infer
 import (
 	"slices"
 
+	"arrowfeed/internal/parse/allowance"
 	"arrowfeed/internal/parse/convert/column"
 	"arrowfeed/internal/parse/convert/value"
 	"arrowfeed/internal/parse/settings"
@@ -32,11 +33,12 @@ type Rules struct {
 }
 
 // NewRules reads the settings, which must be valid.
-func NewRules(s settings.Parser) (*Rules, error) {
+func NewRules(s settings.Parser, memory *allowance.Account) (*Rules, error) {
 	shared, err := column.NewRules(s.Missing.Strings(), s.Timezone)
 	if err != nil {
 		return nil, err
 	}
+	shared.Memory = memory
 	shared.Century = s.CenturyStart
 	shared.Trim = settings.On(s.Trim)
 	if s.Thousands != nil {

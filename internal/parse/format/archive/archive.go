@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"arrowfeed/internal/base/scratch"
+	"arrowfeed/internal/parse/allowance"
 	"arrowfeed/internal/parse/report"
 )
 
@@ -20,7 +21,7 @@ const MostMembers = 100_000
 type Member struct {
 	Name string
 	// Open reads it from its start, as often as it is called.
-	Open func() (io.Reader, error)
+	Open func(*allowance.Account) (io.Reader, error)
 }
 
 // isClutter finds what archivers, desktops and jobs leave beside the files that were meant.

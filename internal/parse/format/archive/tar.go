@@ -6,11 +6,17 @@ import (
 	"cmp"
 	"errors"
 	"io"
+	"strings"
 
+	"arrowfeed/internal/parse/allowance"
 	"arrowfeed/internal/parse/report"
 )
 
-const tarBlock = 512
+const (
+	tarBlock = 512
+	// memberBytes is about what is kept of a member beside its name.
+	memberBytes = 128
+)
 
 // IsTar reports whether a file starts as a tar archive does.
 func IsTar(head []byte) bool {
@@ -19,7 +25,7 @@ func IsTar(head []byte) bool {
 }
 
 // TarMembers passes over the archive's headers.
-func TarMembers(file *io.SectionReader) (members []Member, err error) {
+func TarMembers(file *io.SectionReader, memory *allowance.Account) (members []Member, err error) {
 	content := io.NewSectionReader(source{file}, 0, file.Size())
 	entries := tar.NewReader(content)
 	var end int64 // of the last entry
@@ -38,8 +44,12 @@ func TarMembers(file *io.SectionReader) (members []Member, err error) {
 		}
 		start, _ := content.Seek(0, io.SeekCurrent) // that cannot fail
 		name := cleanName(header.Name)
+		memory.Take(allowance.Directory, memberBytes+len(name))
 		end = start
-		member := Member{Name: name, Open: func() (io.Reader, error) { return io.NewSectionReader(content, start, header.Size), nil }}
+		size := header.Size // the rest of a header may be large
+		member := Member{Name: strings.Clone(name), Open: func(*allowance.Account) (io.Reader, error) {
+			return io.NewSectionReader(content, start, size), nil
+		}}
 		switch {
 		case isSparse(header):
 			member.Open = refusal("it is stored as a sparse file")
@@ -79,8 +89,8 @@ func isSparse(header *tar.Header) bool {
 	return header.Typeflag == tar.TypeGNUSparse || header.PAXRecords["GNU.sparse.major"] != "" || header.PAXRecords["GNU.sparse.map"] != ""
 }
 
-func refusal(cause string) func() (io.Reader, error) {
-	return func() (io.Reader, error) {
+func refusal(cause string) func(*allowance.Account) (io.Reader, error) {
+	return func(*allowance.Account) (io.Reader, error) {
 		return nil, &report.Error{Cause: cause, Cure: "make the archive with plain copies of its files"}
 	}
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/klauspost/compress/zstd"
 	"golang.org/x/text/encoding/charmap"
 
+	"arrowfeed/internal/parse/allowance"
 	"arrowfeed/internal/parse/input"
 	"arrowfeed/internal/parse/report"
 )
@@ -21,8 +22,10 @@ import (
 func IsZip(head []byte) bool { return bytes.HasPrefix(head, []byte("PK\x03\x04")) }
 
 // OpenZip reads an archive's directory.
-func OpenZip(file *io.SectionReader) (*zip.Reader, error) {
-	archive, err := zip.NewReader(source{file}, file.Size())
+func OpenZip(file *io.SectionReader, memory *allowance.Account) (*zip.Reader, error) {
+	listing := &directory{source{file}, memory}
+	archive, err := zip.NewReader(listing, file.Size())
+	listing.memory = nil
 	if err != nil && !errors.Is(err, zip.ErrInsecurePath) {
 		return nil, damaged(err)
 	}
@@ -32,8 +35,25 @@ func OpenZip(file *io.SectionReader) (*zip.Reader, error) {
 	if err := checkStart(archive, source{file}); err != nil {
 		return nil, damaged(err)
 	}
-	archive.RegisterDecompressor(zstd.ZipMethodWinZip, zstd.ZipDecompressor())
+	chargeWindows(archive, memory)
 	return archive, nil
+}
+
+// directory asks for what the library makes of the bytes that it reads, while it has an account.
+type directory struct {
+	source
+	memory *allowance.Account
+}
+
+func (d *directory) ReadAt(p []byte, offset int64) (int, error) {
+	const growth = 6
+	d.memory.Take(allowance.Directory, growth*len(p))
+	return d.source.ReadAt(p, offset)
+}
+
+// chargeWindows says whose account the members in zstd that are opened next go on.
+func chargeWindows(archive *zip.Reader, memory *allowance.Account) {
+	archive.RegisterDecompressor(zstd.ZipMethodWinZip, func(src io.Reader) io.ReadCloser { return input.NewZstd(src, memory) })
 }
 
 // checkStart wants the file's first member in its directory. Of archives that were joined end to end, that lists only the last.
@@ -62,7 +82,10 @@ func ZipMembers(archive *zip.Reader, budget *input.Budget) (members []Member, er
 		if err := budget.Spend("archive", int64(min(file.UncompressedSize64, math.MaxInt64/2))); err != nil {
 			return nil, err
 		}
-		members = append(members, Member{Name: name, Open: func() (io.Reader, error) { return openZipped(file) }})
+		members = append(members, Member{Name: name, Open: func(memory *allowance.Account) (io.Reader, error) {
+			chargeWindows(archive, memory)
+			return openZipped(file)
+		}})
 	}
 	return members, nil
 }

@@ -2,8 +2,8 @@ package csv
 
 import (
 	"bytes"
-	"slices"
 
+	"arrowfeed/internal/parse/allowance"
 	"arrowfeed/internal/parse/cells"
 )
 
@@ -23,6 +23,8 @@ type block struct {
 
 // cursor is the part of a block that starts from zero.
 type cursor struct {
+	room             *allowance.Gauge
+	issueBytes       int
 	at, rows, width  int
 	stride           int // the fields of an ordinary row, spare ones included
 	firstLine        int64
@@ -36,10 +38,19 @@ type cursor struct {
 var blocks cells.Pool[block, *block]
 
 // Release implements cells.Memory.
-func (b *block) Release() { blocks.Put(b, b.data) }
+func (b *block) Release() {
+	b.room, b.issues = nil, nil
+	blocks.Put(b, b.data, 4*(cap(b.index)+cap(b.pairs))+8*(cap(b.copied)+cap(b.lines))+cap(b.copies))
+}
 
-func (b *block) reset(s *Source, at int) {
-	b.cursor = cursor{at: at, width: len(s.Names), stride: len(s.Names) + s.Spare, firstLine: s.line, newline: s.Newline}
+// makeRoom asks for an index of so many entries, and for the pairs of the rows so far and some more.
+func (b *block) makeRoom(entries, rows int) {
+	const perCell, perRow = 10, 20 // with the slack of slices that grow
+	b.room.Reach(4*entries + rows*(perCell*b.width+perRow) + 10*len(b.copied) + 2*len(b.copies) + b.issueBytes)
+}
+
+func (b *block) reset(s *Source, at int, room *allowance.Gauge) {
+	b.cursor = cursor{room: room, at: at, width: len(s.Names), stride: len(s.Names) + s.Spare, firstLine: s.line, newline: s.Newline}
 	b.copies = b.copies[:0]
 	b.pairs = b.pairs[:0]
 	b.copied = b.copied[:0]
@@ -73,6 +84,7 @@ func (b *block) spread() {
 	if b.paired {
 		return
 	}
+	b.makeRoom(len(b.index), b.rows)
 	if b.rows > 0 {
 		b.multiline = true
 		b.Line(b.rows - 1)
@@ -117,7 +129,7 @@ func (b *block) addCell(f Field, record *Record, quote byte) {
 }
 
 func (b *block) export(s *Source, out *cells.Block) {
-	data := slices.Grow(b.data, len(b.copies)+cells.Pad)
+	data := s.stream.Grow(b.data, len(b.copies)+cells.Pad)
 	b.data = data
 	for _, i := range b.copied {
 		b.pairs[i], b.pairs[i+1] = b.pairs[i]+uint32(len(data)), b.pairs[i+1]+uint32(len(data))

@@ -21,6 +21,7 @@ func (s *Source) takeIndexed(b *block, limit int) (regular bool) {
 	if b.rows > 0 {
 		b.spread()
 	}
+	b.makeRoom(to-b.at, b.rows)
 	b.index = slices.Grow(b.index[:0], 1+to-b.at+simd.ScanSlack)
 	b.index = append(b.index, uint32(b.at-1))
 	found := simd.Scan(b.data[:cap(b.data)], b.at, to, &s.marks, b.index[1:cap(b.index)])

@@ -43,6 +43,7 @@ func (s *Source) place(b *block, record *Record) {
 	case len(fields) != b.width || record.Flaw != Flawless:
 		s.inspect(b, record, line)
 	}
+	b.makeRoom(len(b.index), b.rows+1)
 	for _, field := range fields[:min(len(fields), b.width)] {
 		b.addCell(field, record, s.Quote)
 	}
@@ -79,6 +80,7 @@ func (s *Source) inspect(b *block, record *Record, line int64) {
 		s.strayQuotes.Add(line)
 	}
 	if issue.Reason != "" {
+		b.issueBytes += issue.Bytes()
 		b.issues = append(b.issues, issue)
 	}
 }

@@ -85,7 +85,7 @@ func (s *Source) Read(out *cells.Block) error {
 	if b.data, err = s.stream.Window(b.data, start-cells.Pad+size+records.FooterBytes); err != nil {
 		return err
 	}
-	b.reset(s, start)
+	b.reset(s, start, &out.Room)
 	if err := s.fill(b, start+size); err != nil {
 		return err
 	}

@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"strings"
 
+	"arrowfeed/internal/parse/allowance"
+	"arrowfeed/internal/parse/cells"
 	"arrowfeed/internal/parse/format/csv"
 	"arrowfeed/internal/parse/format/records"
 	"arrowfeed/internal/parse/input"
@@ -31,6 +33,9 @@ func Delimited(stream *input.Stream, s settings.Parser, known *schema.TableLayou
 	if err := d.look(stream); err != nil {
 		return nil, err
 	}
+	cost := detectionBytes(len(d.data))
+	stream.Memory.Take(allowance.Text, cost)
+	defer stream.Memory.Give(allowance.Text, cost)
 	preamble := d.passSepLine()
 	t, l, err := d.placeText()
 	if err != nil {
@@ -59,6 +64,9 @@ func Delimited(stream *input.Stream, s settings.Parser, known *schema.TableLayou
 	}
 	return &d.Result, nil
 }
+
+// detectionBytes is about what it takes to split a text in several dialects. A long one has few fields for its length.
+func detectionBytes(length int) int { return 8*min(length, cells.LongWindow) + length }
 
 func (d *textDetector) placeText() (*text, *layout, error) {
 	if len(d.settings.Widths) > 0 {

@@ -2,7 +2,6 @@ package json
 
 import (
 	"bytes"
-	"slices"
 
 	"arrowfeed/internal/parse/cells"
 	"arrowfeed/internal/schema"
@@ -30,8 +29,8 @@ var syntax = cells.Syntax{Quote: '"', Typed: true}
 
 // Release implements cells.Memory.
 func (b *block) Release() {
-	b.stores = nil
-	blocks.Put(b, b.data)
+	b.stores, b.issues = nil, nil
+	blocks.Put(b, b.data, 4*cap(b.starts)+8*cap(b.lines))
 }
 
 func (b *block) reset(s *Source) {
@@ -67,12 +66,15 @@ func (b *block) Line(row int) int64 {
 }
 
 func (b *block) export(s *Source, out *cells.Block) error {
-	if s.root.absentCells(len(b.starts)) > 8*cells.MaxCells {
+	absent := s.root.absentCells(len(b.starts))
+	if absent > 8*cells.MaxCells {
 		s.passed = cellLimit
 		s.line = b.Line(len(b.starts) - 1)
 		return s.limitError(b, cells.Pad)
 	}
-	b.data = slices.Grow(b.data, len(s.copies)+cells.Pad)
+	s.filled += len(s.copies)
+	s.makeRoom(s.padded + absent)
+	b.data = s.stream.Grow(b.data, len(s.copies)+cells.Pad)
 	shift := uint32(len(b.data) - copyBias)
 	for _, cell := range s.copied {
 		pair := cell.node.bounds[cell.at:]

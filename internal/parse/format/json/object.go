@@ -130,6 +130,7 @@ func (p *parser) catchUp(member *node, position int) bool {
 		p.passed = cellLimit
 		return false
 	}
+	p.makeRoom(p.padded)
 	member.pad(position)
 	return true
 }

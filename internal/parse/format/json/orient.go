@@ -44,7 +44,7 @@ func (s *Source) orient(head []byte) error {
 		return s.syntaxError(&block{data: append(make([]byte, cells.Pad), f.data[:f.end()]...)}, cells.Pad+^f.stop)
 	case f.stop < 0: // reading it as a record tells where it goes wrong
 	case skipSpace(f.data, f.stop) == f.end() && s.isFrame(f):
-		s.stream = input.NewStream(newTransposer(f, columnsOf(s.feed.Columns)), s.stream.Encoding)
+		s.stream = input.NewStream(newTransposer(f, columnsOf(s.feed.Columns)), s.stream.Encoding, s.stream.Memory)
 		s.outline = outline{path: []string{rowsKey}, byColumn: true}
 		s.settings.Header = "true"
 	case s.setByColumn():
@@ -96,7 +96,7 @@ func (s *Source) readWholeFrame() (*frame, error) {
 			Cure:  "write it as JSON lines, or raise `max_pivot_bytes`; set `orient` to records if it is no data frame",
 		}
 	}
-	s.stream = input.NewStream(bytes.NewReader(text), s.stream.Encoding)
+	s.stream = input.NewStream(bytes.NewReader(text), s.stream.Encoding, s.stream.Memory)
 	padded := text[:len(text)+cells.Pad]
 	clear(padded[len(text):])
 	p := &parser{maxDepth: s.maxDepth}

@@ -1,6 +1,7 @@
 package json
 
 import (
+	"arrowfeed/internal/parse/allowance"
 	"arrowfeed/internal/parse/cells"
 	"arrowfeed/internal/schema"
 )
@@ -25,11 +26,23 @@ type parser struct {
 	nodes                int // made so far
 	padded               int // absent cells in this block
 	inSample             bool
-	decidedNow           []*node
-	passed               limit
+	// room is the current block's. Of that, filled is for all but absent cells.
+	room       *allowance.Gauge
+	filled     int
+	decidedNow []*node
+	passed     limit
 	// trouble is why the current record must be rescued, although it is valid.
 	trouble string
 	maps    []string
+}
+
+// cellBytes is a cell's bounds. A node and a block each have a set, which change places.
+const cellBytes = 16
+
+// makeRoom asks for the block's cells, with so many absent ones.
+func (p *parser) makeRoom(absent int) {
+	const nodeBytes = 768
+	p.room.Reach(p.filled + cellBytes*absent + nodeBytes*p.nodes)
 }
 
 // copiedCell is a cell whose bounds are offsets in the copies.

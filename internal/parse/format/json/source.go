@@ -95,6 +95,7 @@ func (s *Source) Read(out *cells.Block) (err error) {
 		return err
 	}
 	b.reset(s)
+	s.room = &out.Room
 	s.mostRows = s.wrapper.mostRows(s.inSample)
 	inFirstDocument := s.documents <= 1
 	at, err := s.fill(b, cells.Pad+size)
@@ -155,6 +156,15 @@ func (s *Source) setWindow(window []byte) {
 	padded := window[:len(window)+cells.Pad]
 	clear(padded[len(window):])
 	s.setText(padded)
+	s.filled = cellBytes * s.mostCells(window)
+}
+
+// mostCells is about how many values a window can have. Only a long one, or the sample, is worth a count.
+func (s *Source) mostCells(window []byte) int {
+	if !s.inSample && len(window) <= cells.SampleBytes {
+		return len(window) / 8
+	}
+	return bytes.Count(window, []byte(",")) + bytes.Count(window, []byte("\n"))
 }
 
 // steps goes on until the block is full, or until the step at `at` goes wrong at a position. wrong is -1 otherwise.
@@ -164,6 +174,7 @@ func (s *Source) steps(b *block, from, target int) (at, wrong int) {
 		if at >= target || s.hasEnoughCells(b) || s.endsAt(b, at) {
 			break
 		}
+		s.makeRoom(s.padded)
 		end := s.step(b, at)
 		if end < 0 {
 			return at, ^end
@@ -205,7 +216,9 @@ func (s *Source) rescueLine(b *block, at, wrong int) int {
 	if wrong < at+len(bytes.TrimSpace(line)) {
 		reason = fmt.Sprintf("the line is not valid JSON: %s cannot be character %d", describeByte(b.data, wrong), 1+utf8.RuneCount(b.data[at:wrong]))
 	}
-	b.addRow(at, cells.Issue{Reason: reason, Raw: string(bytes.TrimRight(line, "\r")), Broken: true})
+	issue := cells.Issue{Reason: reason, Raw: string(bytes.TrimRight(line, "\r")), Broken: true}
+	s.filled += issue.Bytes()
+	b.addRow(at, issue)
 	return at + len(line)
 }
 

@@ -5,6 +5,9 @@ import (
 	"encoding/binary"
 	"io"
 
+	"arrowfeed/internal/parse/allowance"
+	"arrowfeed/internal/parse/input"
+
 	"github.com/andybalholm/brotli"
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/s2"
@@ -24,7 +27,8 @@ func undecodable() error { return damaged("a page does not decompress to its siz
 
 // codecs decompress the pages of one file.
 type codecs struct {
-	zstd *zstd.Decoder
+	zstd   *zstd.Decoder
+	memory *allowance.Account
 }
 
 func (c *codecs) close() {
@@ -46,24 +50,23 @@ func (c *codecs) prove(codec format.CompressionCodec, src []byte, size int) erro
 	if err != nil {
 		return err
 	}
+	defer func() { _ = stream.Close() }() // it has nothing more to tell
 	if _, err := io.CopyN(io.Discard, stream, int64(size)); err != nil {
 		return undecodable()
 	}
 	return nil
 }
 
-func (c *codecs) stream(codec format.CompressionCodec, src []byte) (io.Reader, error) {
+func (c *codecs) stream(codec format.CompressionCodec, src []byte) (io.ReadCloser, error) {
 	switch codec {
 	case format.Brotli:
-		return brotli.NewReader(bytes.NewReader(src)), nil
+		return io.NopCloser(brotli.NewReader(bytes.NewReader(src))), nil
 	case format.Gzip:
 		if stream, err := gzip.NewReader(bytes.NewReader(src)); err == nil {
 			return stream, nil
 		}
 	case format.Zstd:
-		if c.zstd.Reset(bytes.NewReader(src)) == nil {
-			return c.zstd, nil
-		}
+		return input.NewZstd(bytes.NewReader(src), c.memory), nil
 	}
 	return nil, undecodable()
 }

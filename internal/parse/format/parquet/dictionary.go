@@ -1,6 +1,8 @@
 package parquet
 
 import (
+	"slices"
+
 	"github.com/apache/arrow/go/v17/arrow"
 	"github.com/parquet-go/parquet-go/format"
 )
@@ -28,6 +30,10 @@ func (l *leaf) readDictionary(header *format.DictionaryPageHeader, stored []byte
 	}
 	entries := &r.spares.entries
 	entries.reset()
+	r.rewritten.Reach(size + 4*min(int(header.NumValues), size))
+	if !isWord(l.physical) {
+		entries.text = slices.Grow(entries.text, size)
+	}
 	if _, err := entries.appendPlain(content, int(header.NumValues), l.physical, l.width); err != nil {
 		return err
 	}

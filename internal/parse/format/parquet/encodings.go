@@ -68,6 +68,7 @@ func (l *leaf) joinAffixes(dst []byte, w *walker, prefixes, suffixes []int64) ([
 		if len(dst)+size > largestPage {
 			return nil, pageTooLarge()
 		}
+		l.reader.rewritten.Reach(2 * (len(dst) + size))
 		if l.width == 0 {
 			dst = binary.LittleEndian.AppendUint32(dst, uint32(size))
 		}

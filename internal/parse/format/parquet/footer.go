@@ -5,6 +5,8 @@ import (
 	"io"
 	"math"
 
+	"arrowfeed/internal/parse/allowance"
+
 	"github.com/parquet-go/parquet-go/format"
 )
 
@@ -48,7 +50,7 @@ type statistics struct {
 
 func encrypted() error { return unsupported("encrypted columns", "write it without encryption") }
 
-func readFooter(file *io.SectionReader) (*footer, error) {
+func readFooter(file *io.SectionReader, memory *allowance.Account) (*footer, error) {
 	const largest = 128 << 20
 	var tail [8]byte
 	end := file.Size() - int64(len(tail))
@@ -69,6 +71,8 @@ func readFooter(file *io.SectionReader) (*footer, error) {
 	case size > largest:
 		return nil, unsupported("a footer of more than 128 MiB", "write it with fewer row groups")
 	}
+	const growth = 4
+	memory.Take(allowance.Directory, growth*int(size))
 	encoded := make([]byte, size)
 	if err := readAt(file, encoded, end-size); err != nil {
 		return nil, err

@@ -38,6 +38,8 @@ type leaf struct {
 	repetition, definitions []byte
 	values                  values
 	decoded, taken          extent
+	// mostHeld is the most bytes that those have come to.
+	mostHeld int
 }
 
 // extent counts from the first row that a leaf holds. The last of the decoded rows may be yet to end.
@@ -91,11 +93,21 @@ func (l *leaf) fill(rows int) error {
 		} else {
 			count = min(count, max(runValues, rows-l.decoded.rows))
 		}
+		l.makeRoom(held + count*(l.bytesPerLevel()+2))
 		if err := l.decode(count); err != nil {
 			return err
 		}
+		l.makeRoom(l.values.bytes()) // a value can be far above the mean
 	}
 	return nil
+}
+
+// makeRoom asks for so many bytes of values, and for the array that is made of them.
+func (l *leaf) makeRoom(bytes int) {
+	r := l.reader
+	r.mostDecoded += max(bytes-l.mostHeld, 0)
+	l.mostHeld = max(l.mostHeld, bytes)
+	r.decoded.Reach(2 * r.mostDecoded)
 }
 
 // bytesPerLevel is the most that a value takes if it is from the dictionary, and otherwise the mean.

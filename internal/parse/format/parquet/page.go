@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"math/bits"
 
+	"arrowfeed/internal/parse/allowance"
+
 	"github.com/parquet-go/parquet-go/format"
 )
 
@@ -26,9 +28,9 @@ type levels struct {
 	encoded []byte
 }
 
-func (l *levels) start(encoded []byte, highest byte) {
+func (l *levels) start(memory *allowance.Account, encoded []byte, highest byte) {
 	l.runs = runs{width: bits.Len8(highest)}
-	l.encoded = sized(l.encoded, len(encoded))
+	l.encoded = resized(memory, l.encoded, len(encoded))
 	copy(l.encoded, encoded)
 }
 
@@ -66,10 +68,10 @@ func (l *leaf) startPage(header *format.DataPageHeader, stored []byte, size int)
 	}
 	w := walker{rest: content}
 	if l.maxRepetition > 0 {
-		l.page.repetition.start(w.prefixed(), l.maxRepetition)
+		l.page.repetition.start(l.reader.options.Memory, w.prefixed(), l.maxRepetition)
 	}
 	if l.maxDefinition > 0 {
-		l.page.definitions.start(w.prefixed(), l.maxDefinition)
+		l.page.definitions.start(l.reader.options.Memory, w.prefixed(), l.maxDefinition)
 	}
 	if w.failed {
 		return tooFew()
@@ -79,8 +81,8 @@ func (l *leaf) startPage(header *format.DataPageHeader, stored []byte, size int)
 
 func (l *leaf) startPageV2(header *format.DataPageHeaderV2, stored []byte, size int) error {
 	w := walker{rest: stored}
-	l.page.repetition.start(w.bytes(uint64(header.RepetitionLevelsByteLength)), l.maxRepetition)
-	l.page.definitions.start(w.bytes(uint64(header.DefinitionLevelsByteLength)), l.maxDefinition)
+	l.page.repetition.start(l.reader.options.Memory, w.bytes(uint64(header.RepetitionLevelsByteLength)), l.maxRepetition)
+	l.page.definitions.start(l.reader.options.Memory, w.bytes(uint64(header.DefinitionLevelsByteLength)), l.maxDefinition)
 	size -= len(stored) - len(w.rest)
 	if w.failed || size < 0 {
 		return tooFew()
@@ -135,6 +137,8 @@ func (l *leaf) startPlain(encoded []byte, encoding format.Encoding) (err error) 
 		return nil
 	}
 	r := l.reader
+	const perValue = 24 // two lengths, and a plain integer
+	r.rewritten.Reach(len(encoded) + perValue*min(l.page.left, largestPage/8))
 	if r.spares.plain, err = l.asPlain(r.spares.plain[:0], encoded, encoding, l.page.left); err != nil {
 		return err
 	}

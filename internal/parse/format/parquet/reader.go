@@ -15,6 +15,7 @@ import (
 	"github.com/apache/arrow/go/v17/arrow"
 
 	"arrowfeed/internal/base/spool"
+	"arrowfeed/internal/parse/allowance"
 	"arrowfeed/internal/parse/input"
 	"arrowfeed/internal/parse/report"
 	"arrowfeed/internal/parse/settings"
@@ -37,6 +38,7 @@ const SampleRows = 2048
 type Options struct {
 	Limits settings.Limits
 	Budget *input.Budget
+	Memory *allowance.Account
 	// IsMissing, unless nil, reports whether a value with this text stands for null.
 	IsMissing func(text []byte) bool
 }
@@ -57,6 +59,10 @@ type Reader struct {
 	codecs         codecs
 	spares         spares
 	indexes        [runValues]int32
+
+	// decoded is for the leaves' values, which come to mostDecoded. rewritten is for those of one page or dictionary.
+	decoded, rewritten allowance.Gauge
+	mostDecoded        int
 }
 
 // Batch is some rows. Its memory is reused by the next Read.
@@ -80,17 +86,22 @@ func Is(head []byte) bool {
 }
 
 // Open reads the footer and the first values of each column.
-func Open(file *io.SectionReader, o Options) (_ *Reader, err error) {
-	const nearbyBytes = 4 << 20
-	meta, err := readFooter(file)
+func Open(file *io.SectionReader, o Options) (opened *Reader, err error) {
+	const nearbyBytes, leafBytes = 4 << 20, 4 << 10
+	meta, err := readFooter(file, o.Memory)
 	if err != nil {
 		return nil, err
 	}
+	o.Memory.Take(allowance.Pages, int(min(nearbyBytes, file.Size())))
+	o.Memory.Take(allowance.Columns, leafBytes*len(meta.Schema))
 	r := &Reader{options: o, file: file, nearby: spool.NewWindow(file, int(min(nearbyBytes, file.Size())))}
-	r.fetched.allowance = &forFetched
-	r.pages.allowance = &forPages
+	r.fetched = stash{commons: &forFetched, memory: o.Memory}
+	r.pages = stash{commons: &forPages, memory: o.Memory}
+	r.codecs.memory = o.Memory
+	r.decoded = o.Memory.Gauge(allowance.Rows)
+	r.rewritten = o.Memory.Gauge(allowance.Pages)
 	defer func() {
-		if err != nil {
+		if opened == nil { // after a panic too
 			err = errors.Join(err, r.Close())
 		}
 	}()
@@ -101,7 +112,10 @@ func Open(file *io.SectionReader, o Options) (_ *Reader, err error) {
 		return nil, err
 	}
 	r.groups = slices.DeleteFunc(meta.RowGroups, func(g rowGroup) bool { return g.NumRows == 0 })
-	return r, r.chooseTypes()
+	if err := r.chooseTypes(); err != nil {
+		return nil, err
+	}
+	return r, nil
 }
 
 func (r *Reader) chooseTypes() error {

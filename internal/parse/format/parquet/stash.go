@@ -5,28 +5,30 @@ import (
 	"sync/atomic"
 
 	"arrowfeed/internal/base/tempfile"
+	"arrowfeed/internal/parse/allowance"
 )
 
 // padding is the spare capacity after any bytes that are decoded, since vectors are loaded whole.
 const padding = 64
 
-// allowance is memory that all open files share, so that many at once take little more than one.
-type allowance struct {
-	most int64
+// commons is memory that all open files share, so that many at once take little more than one.
+type commons struct {
+	most int
 	used atomic.Int64
 }
 
 var (
-	forFetched = allowance{most: fetchedBytes}
-	forPages   = allowance{most: pageBytes}
+	forFetched = commons{most: fetchedBytes}
+	forPages   = commons{most: pageBytes}
 )
 
 // stash keeps what each column is reading: in memory while there is room, and the rest in a temporary file.
 type stash struct {
-	allowance *allowance
-	used      int
-	file      *os.File
-	end       int64
+	commons *commons
+	memory  *allowance.Account
+	used    int
+	file    *os.File
+	end     int64
 }
 
 // slot is one column's place in a stash.
@@ -47,29 +49,40 @@ func sized[T any](s []T, length int) []T {
 	return s[:length]
 }
 
+// resized is sized for bytes that are on an account.
+func resized(memory *allowance.Account, s []byte, length int) []byte {
+	if cap(s) >= length+padding {
+		return s[:length]
+	}
+	const mostSlack = 1 << 20
+	memory.Give(allowance.Pages, cap(s))
+	return allowance.Grow(memory, allowance.Pages, []byte{}, length+min(length/8, mostSlack)+padding)[:length]
+}
+
 // buffer returns where to make a slot's next content: its own memory if there is room for that, or else spare.
 func (s *stash) buffer(in *slot, size int, spare *[]byte) []byte {
 	s.use(-cap(in.memory))
 	in.size = size
 	in.parked = !s.hasRoom(size)
 	if in.parked {
+		s.memory.Give(allowance.Pages, cap(in.memory))
 		in.memory = nil
-		*spare = sized(*spare, size)
+		*spare = resized(s.memory, *spare, size)
 		return *spare
 	}
-	in.memory = sized(in.memory, size)
+	in.memory = resized(s.memory, in.memory, size)
 	s.use(cap(in.memory))
 	return in.memory
 }
 
 func (s *stash) use(bytes int) {
 	s.used += bytes
-	s.allowance.used.Add(int64(bytes))
+	s.commons.used.Add(int64(bytes))
 }
 
 func (s *stash) hasRoom(bytes int) bool {
 	const own = 256 << 10 // spares a small file the disk, whatever others hold
-	return s.used+bytes <= own || s.allowance.used.Load()+int64(bytes) <= s.allowance.most
+	return s.used+bytes <= own || s.commons.used.Load()+int64(bytes) <= int64(s.memory.Scaled(s.commons.most))
 }
 
 // keep takes the content that was made in a slot's buffer.
@@ -102,7 +115,7 @@ func (s *stash) get(in *slot, from, to int, spare *[]byte) ([]byte, error) {
 	if !in.parked {
 		return in.memory[from:to], nil
 	}
-	*spare = sized(*spare, to-from)
+	*spare = resized(s.memory, *spare, to-from)
 	return *spare, readAt(s.file, *spare, in.at+int64(from))
 }
 

@@ -4,17 +4,26 @@ import "arrowfeed/internal/parse/cells"
 
 // block is the memory of one cells.Block. Every row has all its cells, so one list of bounds serves every column.
 type block struct {
-	width  int
-	data   []byte
-	bounds []uint32
-	lines  []int64
-	issues []cells.Issue
+	width      int
+	data       []byte
+	bounds     []uint32
+	lines      []int64
+	issues     []cells.Issue
+	issueBytes int
 }
 
 var blocks cells.Pool[block, *block]
 
 // Release implements cells.Memory.
-func (b *block) Release() { blocks.Put(b, b.data) }
+func (b *block) Release() {
+	b.issues = nil
+	blocks.Put(b, b.data, 4*cap(b.bounds)+8*cap(b.lines))
+}
+
+// bytesWith is about what the block takes with one more record.
+func (b *block) bytesWith(record *Record) int {
+	return (len(b.data)+record.Size()+(b.rows()+1)*(4*b.width+8))*5/4 + b.issueBytes
+}
 
 // Line implements cells.Memory.
 func (b *block) Line(row int) int64 { return b.lines[row] }
@@ -25,6 +34,7 @@ func (b *block) reset(width int) {
 	b.bounds = append(b.bounds[:0], cells.Pad-1)
 	b.lines = b.lines[:0]
 	b.issues = b.issues[:0]
+	b.issueBytes = 0
 }
 
 func (b *block) rows() int { return len(b.lines) }

@@ -1,6 +1,7 @@
 package records
 
 import (
+	"arrowfeed/internal/parse/allowance"
 	"arrowfeed/internal/parse/cells"
 	"arrowfeed/internal/parse/report"
 )
@@ -38,7 +39,7 @@ func (s *Source) Read(out *cells.Block) (err error) {
 	}
 	s.sampled = true
 	b.reset(len(s.table.Names))
-	if out.Last, err = s.fill(b, size); err != nil {
+	if out.Last, err = s.fill(b, size, &out.Room); err != nil {
 		return err
 	}
 	s.table.Label(out)
@@ -49,7 +50,7 @@ func (s *Source) Read(out *cells.Block) (err error) {
 }
 
 // fill takes the records that start within some bytes, and reports whether they were the last.
-func (s *Source) fill(b *block, room int) (last bool, err error) {
+func (s *Source) fill(b *block, room int, memory *allowance.Gauge) (last bool, err error) {
 	for {
 		if err := s.lookAhead(); err != nil {
 			return false, err
@@ -62,6 +63,7 @@ func (s *Source) fill(b *block, room int) (last bool, err error) {
 			return false, nil
 		}
 		if record := s.stream.held[0]; record.Line >= s.table.Line {
+			memory.Reach(b.bytesWith(record))
 			if err := s.place(b, record); err != nil {
 				return false, err
 			}
@@ -108,6 +110,7 @@ func (s *Source) place(b *block, record *Record) error {
 	end := min(margin+b.width, record.Len())
 	if extra := outside(record, margin, end); HasValue(extra) {
 		b.issues = append(b.issues, cells.Issue{Row: b.rows(), Reason: TooWide(b.width+len(extra), b.width), Extra: extra})
+		b.issueBytes += b.issues[len(b.issues)-1].Bytes()
 	}
 	b.add(record, margin, end)
 	return nil

@@ -4,6 +4,7 @@ import (
 	"io"
 	"unicode/utf8"
 
+	"arrowfeed/internal/parse/allowance"
 	"arrowfeed/internal/parse/report"
 )
 
@@ -15,10 +16,14 @@ type Stream struct {
 	spare     []*Record
 	lines     int64
 	eof       bool
+	heldCells int
+	memory    allowance.Gauge
 }
 
 // NewStream reads from a format's first record on.
-func NewStream(reader Reader) *Stream { return &Stream{reader: reader} }
+func NewStream(reader Reader, memory *allowance.Account) *Stream {
+	return &Stream{reader: reader, memory: memory.Gauge(allowance.Text)}
+}
 
 // Peek returns the records within the next size bytes, without using them up, and whether those are all.
 func (s *Stream) Peek(size int) (records []*Record, eof bool, err error) {
@@ -53,6 +58,9 @@ func (s *Stream) readOne() error {
 	}
 	s.held = append(s.held, record)
 	s.heldBytes += record.Size()
+	s.heldCells += record.Len()
+	const perRecord, perCell = 256, 32 // detection makes a string of each cell
+	s.memory.Reach(2*s.heldBytes + perCell*s.heldCells + perRecord*len(s.held))
 	return nil
 }
 
@@ -74,6 +82,7 @@ func (s *Stream) drop() {
 	s.held[0] = nil
 	s.held = s.held[1:]
 	s.heldBytes -= record.Size()
+	s.heldCells -= record.Len()
 	if cap(record.data) <= mostKeptBytes && len(s.spare) <= FooterLines {
 		s.spare = append(s.spare, record)
 	}

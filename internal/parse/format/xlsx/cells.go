@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"io"
 	"strings"
+
+	"arrowfeed/internal/parse/allowance"
 )
 
 // Far past what spreadsheets allow, but a bound on the gaps that a reference can ask for.
@@ -40,7 +42,7 @@ type cellReader struct {
 	rowBytes            int
 }
 
-func (w *Workbook) cells(s Sheet, styles []style) (*cellReader, error) {
+func (w *Workbook) cells(s Sheet, styles []style, memory *allowance.Account) (*cellReader, error) {
 	var content io.Reader = strings.NewReader("")
 	if s.part != "" {
 		var err error
@@ -49,7 +51,7 @@ func (w *Workbook) cells(s Sheet, styles []style) (*cellReader, error) {
 			return nil, err
 		}
 	}
-	return &cellReader{book: w, tags: newScanner(content, w.limits.MaxRecordBytes), styles: styles, lastRow: 1}, nil
+	return &cellReader{book: w, tags: newScanner(content, w.limits.MaxRecordBytes, memory), styles: styles, lastRow: 1}, nil
 }
 
 // next moves to the next cell with a value, or returns io.EOF.
@@ -98,6 +100,7 @@ func (r *cellReader) readCell() (err error) {
 	if r.rowBytes > r.book.limits.MaxRecordBytes {
 		return r.tags.tooLong()
 	}
+	r.tags.makeRoom(r.rowBytes)
 	return nil
 }
 

@@ -8,6 +8,7 @@ import (
 	"math"
 	"slices"
 
+	"arrowfeed/internal/parse/allowance"
 	"arrowfeed/internal/parse/format/records"
 )
 
@@ -16,6 +17,7 @@ const (
 	mergesAtOnce = 1 << 18
 	// Headings are merged within these first rows, in no more places than these.
 	headingRows, mostHeadingMerges = 2000, 1 << 16
+	mergeBytes                     = 24
 )
 
 // merges finds a sheet's merged ranges. They are listed after its rows, so that
@@ -25,11 +27,13 @@ type merges struct {
 	// part is empty if there is nothing to search.
 	part   string
 	atOnce int
+	memory *allowance.Account
 	// down has those of several rows that are not yet taken, in order. It is complete for the rows above until.
 	down  []records.Merge
 	until int32
 	// top has all those that may be headings.
-	top []records.Merge
+	top  []records.Merge
+	room allowance.Gauge
 }
 
 func (m *merges) searched() bool { return m.until > 0 }
@@ -61,7 +65,8 @@ func (m *merges) search(from int32) error {
 	if err != nil {
 		return err
 	}
-	tags := newScanner(content, m.book.limits.MaxRecordBytes)
+	tags := newScanner(content, m.book.limits.MaxRecordBytes, m.memory)
+	defer tags.room.Clear()
 	tags.skipPast("mergeCells")
 	for tags.next() {
 		if !tags.opens("mergeCell") {
@@ -69,6 +74,7 @@ func (m *merges) search(from int32) error {
 		}
 		if merge, ok := readRange(tags.attributes); ok {
 			m.add(merge, from)
+			m.room.Reach(mergeBytes * (len(m.down) + len(m.top)))
 		}
 	}
 	m.trim(from)

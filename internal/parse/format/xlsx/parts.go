@@ -9,6 +9,7 @@ import (
 	"path"
 	"strings"
 
+	"arrowfeed/internal/parse/allowance"
 	"arrowfeed/internal/parse/input"
 	"arrowfeed/internal/parse/report"
 )
@@ -62,6 +63,7 @@ func decode[T any](w *Workbook, name string) (parsed T, err error) {
 	if err != nil {
 		return parsed, err
 	}
+	w.Memory.Take(allowance.Directory, int(min(w.parts[name].UncompressedSize64, mostPartBytes)))
 	if err := errors.Join(xml.NewDecoder(io.LimitReader(content, mostPartBytes)).Decode(&parsed), content.Close()); err != nil {
 		return parsed, damaged(fmt.Errorf("%s: %w", name, err))
 	}

@@ -6,6 +6,7 @@ import (
 	"io"
 	"slices"
 
+	"arrowfeed/internal/parse/allowance"
 	"arrowfeed/internal/parse/report"
 )
 
@@ -17,6 +18,8 @@ type scanner struct {
 	at    int
 	limit int
 	depth int
+	// room is for buf, and for the text that is made of it.
+	room allowance.Gauge
 	// skipped says that tags were passed over, so the depth is unknown.
 	skipped bool
 	// err is io.EOF after the last tag of a whole document.
@@ -28,8 +31,8 @@ type scanner struct {
 	before           []byte // the character data before it, as written
 }
 
-func newScanner(src io.Reader, limit int) *scanner {
-	return &scanner{src: src, limit: limit, buf: make([]byte, 0, 16<<10)}
+func newScanner(src io.Reader, limit int, memory *allowance.Account) *scanner {
+	return &scanner{src: src, limit: limit, room: memory.Gauge(allowance.Text), buf: make([]byte, 0, 16<<10)}
 }
 
 func (s *scanner) opens(name string) bool  { return !s.closing && string(s.name) == name }
@@ -71,6 +74,7 @@ func (s *scanner) refill() {
 		s.err = s.tooLong()
 		return
 	}
+	s.makeRoom(2 * len(s.buf))
 	s.buf = slices.Grow(s.buf, len(s.buf)+1)
 	for len(s.buf) < cap(s.buf) && s.err == nil {
 		var n int
@@ -78,6 +82,9 @@ func (s *scanner) refill() {
 		s.buf = s.buf[:len(s.buf)+n]
 	}
 }
+
+// makeRoom asks for so much text, and one copy of it.
+func (s *scanner) makeRoom(bytes int) { s.room.Reach(2 * bytes) }
 
 func (s *scanner) tooLong() error {
 	return &report.Error{Cause: fmt.Sprintf("a row of the workbook is longer than %d bytes", s.limit), Cure: "raise `max_record_bytes` if the file is genuine"}

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"arrowfeed/internal/parse/allowance"
 	"arrowfeed/internal/parse/report"
 )
 
@@ -21,14 +22,14 @@ func (w *Workbook) Sheets() []Sheet { return w.sheets }
 
 // Records reads a sheet from its start.
 // For a mere glance, a large sheet is read as if nothing in it were merged.
-func (w *Workbook) Records(s Sheet, glance bool) (*Rows, error) {
+func (w *Workbook) Records(s Sheet, glance bool, memory *allowance.Account) (*Rows, error) {
 	const largeBytes = 4 << 20
-	cells, err := w.cells(s, w.styles)
+	cells, err := w.cells(s, w.styles, memory)
 	if err != nil {
 		return nil, err
 	}
 	r := &Rows{cells: cells}
-	r.filler.merges = merges{book: w, part: s.part, atOnce: mergesAtOnce}
+	r.filler.merges = merges{book: w, part: s.part, atOnce: mergesAtOnce, memory: memory, room: memory.Gauge(allowance.Directory)}
 	if glance && s.part != "" && w.parts[s.part].UncompressedSize64 > largeBytes {
 		r.filler.merges.part = ""
 	}

@@ -76,7 +76,7 @@ func firstSheet(t *testing.T, sheet string) *Rows {
 	if err := book.Open(archive, file.Size(), settings.Parser{}.WithDefaults()); err != nil {
 		t.Fatal(err)
 	}
-	rows, err := book.Records(book.Sheets()[0], false)
+	rows, err := book.Records(book.Sheets()[0], false, nil)
 	if err != nil {
 		t.Fatal(err)
 	}

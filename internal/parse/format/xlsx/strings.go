@@ -6,9 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 
 	"arrowfeed/internal/base/spool"
+	"arrowfeed/internal/parse/allowance"
 )
 
 // groupSize is how many strings share one offset. A million rows can have ten million strings.
@@ -19,6 +19,7 @@ type sharedStrings struct {
 	text   spool.Spool
 	groups []int64
 	count  int
+	memory *allowance.Account
 	// The last group read from disk. Strings are mostly first used in the order that they are stored.
 	group  []byte
 	loaded int
@@ -34,8 +35,11 @@ func (w *Workbook) readStrings() (err error) {
 	}
 	defer func() { err = errors.Join(err, content.Close()) }()
 	s := &w.shared
-	tags := newScanner(content, w.limits.MaxRecordBytes)
-	s.text.InMemory = 16 << 20
+	tags := newScanner(content, w.limits.MaxRecordBytes, w.Memory)
+	defer tags.room.Clear()
+	s.memory = w.Memory
+	s.text.InMemory = w.Memory.Scaled(16 << 20)
+	s.text.Grow = w.Memory.Grower(allowance.Text)
 	s.loaded = -1
 	out := bufio.NewWriterSize(&s.text, 64<<10)
 	var written int64
@@ -45,7 +49,7 @@ func (w *Workbook) readStrings() (err error) {
 			continue
 		}
 		if s.count%groupSize == 0 {
-			s.groups = append(s.groups, written)
+			s.groups = append(allowance.Grow(s.memory, allowance.Directory, s.groups, 1), written)
 		}
 		text = tags.richText(append(text[:0], 0, 0, 0, 0), "si")
 		binary.LittleEndian.PutUint32(text, uint32(len(text)-4))
@@ -55,7 +59,7 @@ func (w *Workbook) readStrings() (err error) {
 		s.count++
 		written += int64(len(text))
 	}
-	s.groups = append(s.groups, written)
+	s.groups = append(allowance.Grow(s.memory, allowance.Directory, s.groups, 1), written)
 	if tags.err != io.EOF {
 		return damaged(tags.err)
 	}
@@ -72,7 +76,7 @@ func (s *sharedStrings) get(i int) ([]byte, error) {
 	if end <= int64(len(s.text.Start())) {
 		group = s.text.Start()[start:end]
 	} else if s.loaded != i/groupSize {
-		group = slices.Grow(group[:0], int(end-start))[:end-start]
+		group = allowance.Grow(s.memory, allowance.Text, group[:0], int(end-start))[:end-start]
 		if _, err := s.text.ReadAt(group, start); err != nil {
 			return nil, err
 		}

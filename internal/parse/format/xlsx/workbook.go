@@ -10,12 +10,15 @@ import (
 
 	"github.com/klauspost/compress/zip"
 
+	"arrowfeed/internal/parse/allowance"
 	"arrowfeed/internal/parse/report"
 	"arrowfeed/internal/parse/settings"
 )
 
 // Workbook is an open .xlsx file.
 type Workbook struct {
+	// Memory is the account for what all sheets share.
+	Memory *allowance.Account
 	limits settings.Limits
 	size   int64
 	styles []style

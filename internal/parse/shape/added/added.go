@@ -47,7 +47,7 @@ func New(constants []Constant, own schema.Schema, s settings.Parser) (*Columns, 
 	if c.places == nil {
 		return nil, nil
 	}
-	rules, err := infer.NewRules(s)
+	rules, err := infer.NewRules(s, nil)
 	if err != nil {
 		return nil, err
 	}

@@ -4,6 +4,7 @@ import (
 	"io"
 	"math"
 
+	"arrowfeed/internal/parse/allowance"
 	"arrowfeed/internal/parse/cells"
 	"arrowfeed/internal/parse/convert/infer"
 	"arrowfeed/internal/parse/shape/tally"
@@ -32,6 +33,7 @@ func (p *pivot) inferColumns() {
 	p.block.Memory = p
 	for _, c := range p.columns {
 		c.buildSample(&p.store)
+		p.view.rules.Memory.Take(allowance.Points, c.builder.Bytes())
 		name := namer.Next(c.name)
 		declarations[name] = c.Declaration
 		p.block.Columns = append(p.block.Columns, cells.Member{Name: name, Column: p.cellsOf(c)})

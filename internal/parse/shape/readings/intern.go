@@ -12,7 +12,11 @@ import (
 type interner struct {
 	names []string
 	slots []slot
+	text  int // the length of all names
 }
+
+// bytes is about the memory that it holds.
+func (n *interner) bytes() int { return 24*len(n.slots) + 16*cap(n.names) + n.text }
 
 const shortName = 16
 
@@ -62,6 +66,7 @@ func (n *interner) id(name []byte) int32 {
 
 func (n *interner) add(name []byte) {
 	n.names = append(n.names, string(name))
+	n.text += len(name)
 	// A sparse table keeps searches to one step, for as long as that is cheap.
 	if len(n.slots) <= 8*min(len(n.names), 1<<12)+2*len(n.names) {
 		n.grow()

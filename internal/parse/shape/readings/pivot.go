@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 
+	"arrowfeed/internal/parse/allowance"
 	"arrowfeed/internal/parse/cells"
 	"arrowfeed/internal/parse/convert/simd"
 	"arrowfeed/internal/parse/report"
@@ -26,6 +27,7 @@ type pivot struct {
 	limits settings.Limits
 	syntax cells.Syntax // of the values
 
+	held        allowance.Gauge // all but the points themselves
 	store       store
 	points      []point
 	byKey       map[pointKey]int32
@@ -64,6 +66,7 @@ func newPivot(t *timeline, limits settings.Limits) *pivot {
 	p := &pivot{
 		timeline: t,
 		limits:   limits,
+		held:     m.rules.Memory.Gauge(allowance.Points),
 		syntax:   sample.Columns[m.value].Syntax,
 		byKey:    map[pointKey]int32{},
 		byName:   map[string]*gathered{},
@@ -227,7 +230,7 @@ func (p *pivot) find(at point, row int, hasTime bool) int32 {
 		at.time = noTime
 	}
 	p.previous = int32(len(p.points))
-	p.points = append(p.points, at)
+	p.points = append(allowance.Grow(p.view.rules.Memory, allowance.Points, p.points, 1), at)
 	for i := range p.view.keys {
 		if text := p.Columns.Reading(firstKeyAt + i).Text(row); len(text) > 0 {
 			p.keyText = cells.AppendQuoted(p.keyText[:0], text, '"')
@@ -304,6 +307,8 @@ func (p *pivot) addMisfit(id int32, line int64, name string, cell []byte, reason
 func (p *pivot) checkLimits(line int64) error {
 	const pointBytes, keyBytes = 80, 80 // with their places in the maps
 	size := p.store.size + int64(pointBytes*len(p.points)+keyBytes*len(p.keys.names))
+	const mapBytes = 48
+	p.held.Reach(int(p.store.size) + mapBytes*len(p.points) + p.keys.bytes())
 	switch {
 	case size > p.limits.MaxPivotBytes:
 		return &report.Error{

@@ -38,6 +38,7 @@ func (s *spreader) fill(in *cells.Block) error {
 			Cure:  "turn it off, or set `emit` to values",
 		}
 	}
+	s.room.Reach(10 * count * in.Rows)
 	if len(s.columns) < count {
 		s.addColumns()
 	}

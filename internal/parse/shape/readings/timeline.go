@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 
+	"arrowfeed/internal/parse/allowance"
 	"arrowfeed/internal/parse/cells"
 	"arrowfeed/internal/parse/convert/column"
 	"arrowfeed/internal/parse/convert/infer"
@@ -46,6 +47,9 @@ type timeline struct {
 	// rescues wait for the end of a step, since a row in a fold may yet be resolved.
 	rescues map[int]*tally.Row
 
+	// room is for the series, and for what is kept of rows beside their columns.
+	room allowance.Gauge
+
 	against, repeats report.Lines
 	stamped          bool // some row has had a timestamp
 	firstUnstamped   report.Line
@@ -61,6 +65,7 @@ func newTimeline(v *view, blocks *cells.Blocks, counts *tally.Tally) (*timeline,
 		Batch:   table.NewBatch(infer.NewTable(sample, v.declarations, v.rules), v.rules),
 		view:    v,
 		blocks:  blocks,
+		room:    v.rules.Memory.Gauge(allowance.Rows),
 		first:   sample,
 		tally:   counts,
 		order:   map[string]int{oldestFirst: 1, newestFirst: -1}[v.Timestamp.Order],
@@ -160,12 +165,24 @@ func (t *timeline) convert() (last bool, err error) {
 		kept.Misfits = slices.Clone(row.Misfits)
 		kept.Reasons = slices.Clone(row.Reasons)
 		t.rescues[kept.Position] = &kept
+		t.makeRoom(0)
 	}
+	t.makeRoom(block.Rows)
 	if t.Origins != nil {
 		t.addOrigins(block)
 	}
 	t.tally.Records += int64(block.Rows)
 	return block.Last, t.follow(block, base)
+}
+
+// makeRoom asks for what is kept so far, and for some more rows.
+func (t *timeline) makeRoom(rows int) {
+	const seriesBytes, originBytes = 128, 80
+	bytes := t.names.bytes() + seriesBytes*len(t.series) + 2*troubleBytes*len(t.rescues)
+	if t.Origins != nil {
+		bytes += originBytes * (len(t.Origins) + rows)
+	}
+	t.room.Reach(bytes)
 }
 
 func (t *timeline) addOrigins(block *cells.Block) {
@@ -254,6 +271,7 @@ func (t *timeline) diagnose(repeat bool, direction int, line int64) {
 
 func (t *timeline) rescueAt(block *cells.Block, base, row int) *tally.Row {
 	if t.rescues[base+row] == nil {
+		t.makeRoom(0)
 		t.rescues[base+row] = &tally.Row{Position: base + row, Entry: rescue.Entry{Line: block.Line(row)}}
 	}
 	return t.rescues[base+row]

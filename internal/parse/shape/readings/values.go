@@ -71,6 +71,9 @@ func (u *unpivot) fill(in *cells.Block) error {
 			variables = u.lookUp(u.mapping, in, name, damaged)
 		}
 		for i := range variables {
+			if len(u.lines.rows)%rowsPerRequest == 0 {
+				u.makeRoom()
+			}
 			if damaged {
 				issue := issues[0]
 				issue.Row = len(u.lines.rows)
@@ -106,6 +109,19 @@ func (u *unpivot) fill(in *cells.Block) error {
 	u.out.Issues = u.issues
 	u.out.Memory = &u.lines
 	return nil
+}
+
+// rowsPerRequest keeps the asking for memory off the path of each value.
+const rowsPerRequest = 256
+
+// makeRoom asks for what the rows so far take, and for the next step of their growth.
+func (u *unpivot) makeRoom() {
+	const issueBytes = 400
+	bytes := 4*cap(u.lines.rows) + issueBytes*len(u.issues)
+	for i := range u.builders {
+		bytes += u.builders[i].Bytes()
+	}
+	u.room.Reach(bytes + bytes/4)
 }
 
 // written is the file's cell for a row of the view, unless the row has that in `text`.

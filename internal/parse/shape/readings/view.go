@@ -3,6 +3,7 @@ package readings
 import (
 	"strings"
 
+	"arrowfeed/internal/parse/allowance"
 	"arrowfeed/internal/parse/cells"
 	"arrowfeed/internal/parse/convert/infer"
 	"arrowfeed/internal/schema"
@@ -37,6 +38,8 @@ type view struct {
 	joined       cells.Builder
 	constant     cells.Column
 	scratch      []byte
+	// room is for the cells that fill makes.
+	room allowance.Gauge
 	// fill sets the columns after the first two.
 	fill func(in *cells.Block) error
 	// valueWritten gives the file's text for the value in a row, where the view writes values afresh.
@@ -47,6 +50,7 @@ type view struct {
 
 func newView(m *mapping) *view {
 	v := &view{mapping: m, declarations: map[string]infer.Declaration{}, constant: cells.Repeated(m.instrumentName, 1)}
+	v.room = m.rules.Memory.Gauge(allowance.Rows)
 	stamp := infer.Declaration{Type: &schema.Type{Kind: schema.Timestamp}, Format: m.Timestamp.Format, Widens: true, Heading: m.timestampHeading}
 	if len(m.timestamp) == 1 && stamp.Format == "" {
 		stamp.Format = m.declared[m.names[m.timestamp[0]]].Format
