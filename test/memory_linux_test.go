@@ -112,11 +112,12 @@ func TestLoadsThatGiveTheirMemoryBackGoOnFromTheirLastRow(t *testing.T) {
 	const files, rows = 3, 60_000
 	b := newBed(t, testbed.Options{Config: leastMemory, AckWait: time.Minute})
 	b.S3.Misbehave(func(testbed.Request) testbed.Fault { return testbed.Fault{Pause: time.Millisecond} })
+	b.Worker().Kill() // it has made the streams
 	whole := testbed.Table(0, rows, 0)
 	late := len(whole) - 1000
 	wanted := map[string]int{}
 	for i := range files {
-		b.Upload(fmt.Sprint(i), append(hungry.Zstd(t, whole[:late], 10), hungry.Zstd(t, whole[late:], 25)...))
+		b.Upload(fmt.Sprint(i), append(hungry.Zstd(t, whole[:late], 10), hungry.Zstd(t, whole[late:], 24)...))
 		wanted[fmt.Sprint(i)] = rows
 	}
 	b.Worker()

@@ -5,13 +5,13 @@ package config
 type Memory struct{ Size }
 
 // programBytes is resident beside the runtime's memory: the pages of the program itself.
-const programBytes = 24 << 20
+const programBytes = 36 << 20
 
 // MemoryWithin is the most that keeps resident memory within a limit.
 func MemoryWithin(limit int64) Memory { return Memory{Size(limit / 5 * 4)} }
 
 // Ceiling is the most that the runtime may hold when a load asks for more. It leaves a margin for what is taken unasked.
-func (m Memory) Ceiling() int64 { return m.sixteenths(19) - programBytes }
+func (m Memory) Ceiling() int64 { return int64(m.Size)/32*39 - programBytes }
 
 // ForHeap is the limit that the garbage collector works to.
 func (m Memory) ForHeap() int64 { return m.sixteenths(11) }
@@ -28,4 +28,9 @@ func (m Memory) ForSmallLoads() int64 { return m.sixteenths(1) }
 // ForReadAhead is the share of parallel reads.
 func (m Memory) ForReadAhead() int64 { return m.sixteenths(3) }
 
-func (m Memory) sixteenths(count int64) int64 { return int64(m.Size) / 16 * count }
+// sixteenths are of a little less than a small Memory, whose extra quarter does not cover the program.
+func (m Memory) sixteenths(count int64) int64 {
+	const fixedBytes = programBytes + 8<<20
+	size := int64(m.Size)
+	return min(size, size+size/4-fixedBytes) / 16 * count
+}

@@ -81,8 +81,11 @@ func (m *metered) explain(refusal *allowance.Refusal) error {
 		return refusal.Err
 	}
 	needed := exceeded.Needed
-	if refusal.Use == allowance.Points && m.options.At != nil {
+	switch {
+	case refusal.Use == allowance.Points && m.options.At != nil:
 		needed += stillToCome(refusal.Bytes, m.options.place.budget, m.options.At.Size())
+	case refusal.Use != allowance.Window:
+		needed += refusal.Bytes // which have yet to be converted and sent
 	}
 	const mebibyte, step = 1 << 20, 16
 	words := useWords[refusal.Use]

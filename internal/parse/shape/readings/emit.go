@@ -42,7 +42,7 @@ func (p *pivot) inferColumns() {
 }
 
 // Line implements cells.Memory for the points being emitted.
-func (p *pivot) Line(row int) int64 { return p.points[p.emitted+row].line }
+func (p *pivot) Line(row int) int64 { return p.points.at(int32(p.emitted + row)).line }
 
 // Release implements cells.Memory.
 func (p *pivot) Release() {}
@@ -94,7 +94,7 @@ func (p *pivot) emit() (rescues []*tally.Row, err error) {
 		}
 	}
 	p.emitted += len(points)
-	if p.emitted == len(p.points) {
+	if p.emitted == p.points.count {
 		return rescues, io.EOF
 	}
 	return rescues, nil
@@ -103,14 +103,14 @@ func (p *pivot) emit() (rescues []*tally.Row, err error) {
 // nextPoints returns as many of the points yet to go out as make one block.
 func (p *pivot) nextPoints() []point {
 	const cellsAtOnce, leastPoints = 1 << 14, 16
-	rest := p.points[p.emitted:]
+	rest := p.points.from(p.emitted)
 	count := max(leastPoints, cellsAtOnce/len(p.block.Columns))
 	return rest[:min(count, len(rest))]
 }
 
 func (p *pivot) fillBlock(points []point) {
 	p.block.Rows = len(points)
-	p.block.Last = p.emitted+len(points) == len(p.points)
+	p.block.Last = p.emitted+len(points) == p.points.count
 	p.block.Columns[timestampAt].Column = withLen(absent, len(points))
 	names := &p.view.joined
 	names.Reset()

@@ -27,9 +27,9 @@ type pivot struct {
 	limits settings.Limits
 	syntax cells.Syntax // of the values
 
-	held        allowance.Gauge // all but the points themselves
+	held        allowance.Gauge
 	store       store
-	points      []point
+	points      pointList
 	byKey       map[pointKey]int32
 	previous    int32
 	instruments interner
@@ -117,7 +117,7 @@ func (p *pivot) gather() error {
 		p.complete = end == io.EOF
 	}
 	p.byKey = nil
-	p.tally.Records = int64(len(p.points))
+	p.tally.Records = int64(p.points.count)
 	p.inferColumns()
 	return nil
 }
@@ -138,12 +138,12 @@ func (p *pivot) takeRows(sample *cells.Block, rescues []*tally.Row) error {
 
 func (p *pivot) toNanos() {
 	clear(p.byKey)
-	for i := range p.points {
-		if p.points[i].time != noTime {
-			p.points[i].time *= 1000
+	for i := range int32(p.points.count) {
+		if p.points.at(i).time != noTime {
+			p.points.at(i).time *= 1000
 		}
-		if p.points[i].stamped {
-			p.byKey[p.keyOf(p.points[i].pointKey)] = int32(i)
+		if p.points.at(i).stamped {
+			p.byKey[p.keyOf(p.points.at(i).pointKey)] = i
 		}
 	}
 }
@@ -178,7 +178,7 @@ func (p *pivot) take(sample *cells.Block, row int, trouble *tally.Row) error {
 	if trouble != nil {
 		p.trouble(id, line).Merge(trouble)
 	}
-	if at.stamped && p.points[id].time != at.time {
+	if at.stamped && p.points.at(id).time != at.time {
 		p.trouble(id, line).AddReason(fmt.Sprintf("line %d has the same key and another timestamp", line))
 		p.store.size += troubleBytes // for the reason
 	}
@@ -215,7 +215,7 @@ func (p *pivot) find(at point, row int, hasTime bool) int32 {
 	if at.stamped {
 		// Rows mostly stay with one point, or go through the points in turn.
 		for _, id := range [...]int32{p.previous, p.previous + 1} {
-			if int(id) < len(p.points) && p.points[id].stamped && p.keyOf(p.points[id].pointKey) == key {
+			if int(id) < p.points.count && p.points.at(id).stamped && p.keyOf(p.points.at(id).pointKey) == key {
 				p.previous = id
 				return id
 			}
@@ -224,13 +224,13 @@ func (p *pivot) find(at point, row int, hasTime bool) int32 {
 			p.previous = id
 			return id
 		}
-		p.byKey[key] = int32(len(p.points))
+		p.byKey[key] = int32(p.points.count)
 	}
 	if !hasTime {
 		at.time = noTime
 	}
-	p.previous = int32(len(p.points))
-	p.points = append(allowance.Grow(p.view.rules.Memory, allowance.Points, p.points, 1), at)
+	p.previous = int32(p.points.count)
+	p.points.add(at)
 	for i := range p.view.keys {
 		if text := p.Columns.Reading(firstKeyAt + i).Text(row); len(text) > 0 {
 			p.keyText = cells.AppendQuoted(p.keyText[:0], text, '"')
@@ -306,14 +306,13 @@ func (p *pivot) addMisfit(id int32, line int64, name string, cell []byte, reason
 
 func (p *pivot) checkLimits(line int64) error {
 	const pointBytes, keyBytes = 80, 80 // with their places in the maps
-	size := p.store.size + int64(pointBytes*len(p.points)+keyBytes*len(p.keys.names))
-	const mapBytes = 48
-	p.held.Reach(int(p.store.size) + mapBytes*len(p.points) + p.keys.bytes())
+	size := p.store.size + int64(pointBytes*p.points.count+keyBytes*len(p.keys.names))
+	p.held.Reach(int(p.store.size) + pointBytes*p.points.count + p.keys.bytes())
 	switch {
 	case size > p.limits.MaxPivotBytes:
 		return &report.Error{
 			Line:  line,
-			Cause: fmt.Sprintf("the %d points so far take more than %d bytes, and all must be held until the file ends", len(p.points), p.limits.MaxPivotBytes),
+			Cause: fmt.Sprintf("the %d points so far take more than %d bytes, and all must be held until the file ends", p.points.count, p.limits.MaxPivotBytes),
 			Cure:  "set `emit: values`, which holds none, or raise `max_pivot_bytes`",
 		}
 	case len(p.columns) > p.limits.MaxColumns:
