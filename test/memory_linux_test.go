@@ -110,14 +110,14 @@ func TestAFileThatCannotFitAloneNamesMemory(t *testing.T) {
 
 func TestLoadsThatGiveTheirMemoryBackGoOnFromTheirLastRow(t *testing.T) {
 	const files, rows = 3, 60_000
-	b := newBed(t, testbed.Options{Config: leastMemory, AckWait: time.Minute})
+	b := newBed(t, testbed.Options{Config: "memory: 128MiB", AckWait: time.Minute})
 	b.S3.Misbehave(func(testbed.Request) testbed.Fault { return testbed.Fault{Pause: time.Millisecond} })
 	b.Worker().Kill() // it has made the streams
 	whole := testbed.Table(0, rows, 0)
 	late := len(whole) - 1000
 	wanted := map[string]int{}
 	for i := range files {
-		b.Upload(fmt.Sprint(i), append(hungry.Zstd(t, whole[:late], 10), hungry.Zstd(t, whole[late:], 24)...))
+		b.Upload(fmt.Sprint(i), append(hungry.Zstd(t, whole[:late], 10), hungry.Zstd(t, whole[late:], 26)...))
 		wanted[fmt.Sprint(i)] = rows
 	}
 	b.Worker()

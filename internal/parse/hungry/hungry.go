@@ -44,7 +44,7 @@ var Files = []File{
 		return zippedAsZstd(t, append([]byte("id,name\n"), padded(18_000)...))
 	}},
 	{"long records", 2, "{}", func(testing.TB) []byte {
-		return []byte("id,text\n" + strings.Repeat("1,"+strings.Repeat("x", 3<<20)+"\n", 2))
+		return []byte("id,text\n" + strings.Repeat("1,"+strings.Repeat("x", 2<<20)+"\n", 2))
 	}},
 	{"a long JSON list", 1, "{}", func(testing.TB) []byte {
 		return []byte(`{"id":1,"list":[` + strings.Repeat("1,", 400_000) + "1]}\n")

@@ -33,7 +33,7 @@ func Delimited(stream *input.Stream, s settings.Parser, known *schema.TableLayou
 	if err := d.look(stream); err != nil {
 		return nil, err
 	}
-	cost := detectionBytes(len(d.data))
+	cost := detectionBytes(d.data)
 	stream.Memory.Take(allowance.Text, cost)
 	defer stream.Memory.Give(allowance.Text, cost)
 	preamble := d.passSepLine()
@@ -65,8 +65,18 @@ func Delimited(stream *input.Stream, s settings.Parser, known *schema.TableLayou
 	return &d.Result, nil
 }
 
-// detectionBytes is about what it takes to split a text in several dialects. A long one has few fields for its length.
-func detectionBytes(length int) int { return 8*min(length, cells.LongWindow) + length }
+// detectionBytes is about what it takes to split a text in several dialects.
+func detectionBytes(text []byte) int {
+	const perByte, perField = 8, 24
+	if len(text) <= firstLook {
+		return perByte * len(text)
+	}
+	var fields int
+	for _, delimiter := range []byte(",;\t| ") {
+		fields += bytes.Count(text, []byte{delimiter})
+	}
+	return len(text) + min(perField*fields, perByte*cells.LongWindow)
+}
 
 func (d *textDetector) placeText() (*text, *layout, error) {
 	if len(d.settings.Widths) > 0 {
