@@ -129,3 +129,11 @@ func TestOnlyTheRealHeapFailsAFile(t *testing.T) {
 		t.Error("twice all memory was not refused for good")
 	}
 }
+
+func TestAModestFileIsNotBlamedForAFullHeap(t *testing.T) {
+	b := roomyBudget()
+	b.heap.memory.Size = 0
+	if err := reserved(t, b, 10).Take(10 * mebibyte); err != nil {
+		t.Error(err)
+	}
+}

@@ -117,6 +117,8 @@ func (g *grant) checkHeap(bytes int64) error {
 	switch {
 	case excess <= 0:
 		return nil
+	case g.used.Load()+bytes <= g.budget.most: // something else fills the heap, and the file is not to blame
+		return nil
 	case g.threads > 1: // one thread holds fewer blocks
 		g.wanted = g.budget.most
 		return errNoRoom

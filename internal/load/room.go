@@ -21,6 +21,8 @@ const (
 	mostThreads  = 4
 	// smallSize is the size of object that is soon done with.
 	smallSize = 1 << 20
+	// compressorCost is what a load adds if its messages are compressed.
+	compressorCost = 4 << 20
 )
 
 // demand is what a load asks for to begin with.
@@ -44,6 +46,7 @@ func demandOf(size int64, loads, cores int) demand {
 // room is the memory and the threads that an attempt may use.
 type room struct {
 	*grant
+	fixed          int64
 	largestMessage int
 }
 
@@ -51,10 +54,14 @@ type room struct {
 func (a *attempt) takeRoom(ctx context.Context, alone bool) (release func(), err error) {
 	loads, leave := a.budget.enter()
 	d := demandOf(a.info.Size, loads, runtime.GOMAXPROCS(0))
+	if compression := a.cfg.Output.Compression; compression == "lz4" || compression == "zstd" {
+		d.bytes += compressorCost
+		d.fixed += compressorCost
+	}
 	if alone {
 		d.bytes, d.small = a.budget.most, false
 	}
-	r := &room{largestMessage: int(a.stored.Client.JS.Conn().MaxPayload())}
+	r := &room{fixed: d.fixed, largestMessage: int(a.stored.Client.JS.Conn().MaxPayload())}
 	if r.grant, err = a.budget.reserve(ctx, d, a.delivery.Backfill); err != nil {
 		leave()
 		return nil, err
@@ -85,7 +92,7 @@ func (a *attempt) publishInRoom(ctx context.Context, tail sink.Tail) (sink.Tail,
 			return end, err
 		}
 		a.close()
-		d := demand{threads: 1, fixed: leastCost, bytes: a.room.end()}
+		d := demand{threads: 1, fixed: a.room.fixed, bytes: a.room.end()}
 		a.log.Debug("waiting for more memory", "source", a.object.Source(), "bytes", d.bytes)
 		larger, err := a.budget.reserve(ctx, d, a.delivery.Backfill)
 		if err != nil {
