@@ -66,15 +66,40 @@ func (l *Load) Batches(ctx context.Context) iter.Seq2[arrow.Record, error] {
 		}
 		l.prefetch(ctx)
 		for batch, err := range l.selection.stream.Batches(ctx, l.record) {
-			if err == nil && l.columns != nil {
-				batch, err = conform.Record(batch, l.columns)
+			if err != nil {
+				yield(nil, err)
+				return
 			}
-			if !yield(batch, err) || err != nil {
+			if !l.yieldConformed(batch, yield) {
 				return
 			}
 		}
 		l.whole = true
 	}
+}
+
+// yieldConformed cuts up a batch that gains many columns, since their nulls take room wherever it is written.
+func (l *Load) yieldConformed(batch arrow.Record, yield func(arrow.Record, error) bool) (more bool) {
+	if l.columns == nil {
+		return yield(batch, nil)
+	}
+	conformed, err := conform.Record(batch, l.columns)
+	if err != nil {
+		yield(nil, err)
+		return false
+	}
+	const mostNulls = 1 << 20
+	rows, gained := conformed.NumRows(), conformed.NumCols()-batch.NumCols()
+	if rows*gained <= mostNulls {
+		return yield(conformed, nil)
+	}
+	step := max(mostNulls/gained, 1)
+	for from := int64(0); from < rows; from += step {
+		if !yield(conformed.NewSlice(from, min(from+step, rows)), nil) {
+			return false
+		}
+	}
+	return true
 }
 
 // prefetch starts fetching this load and those that follow it in the selection.

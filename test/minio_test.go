@@ -114,6 +114,9 @@ func TestMinIOKeepsEveryVersion(t *testing.T) {
 		testbed.Equal(t, "loads", len(m.Loads()[testbed.Source("export.csv")]), loads)
 	}
 	expectRows(3)
+	m.Announce("export.csv")
+	expectRows(3)
+	testbed.Equal(t, "dead letters after an event that names no version", m.Letters(), nil)
 	testbed.Equal(t, "latest rows", column(t, m.Bed, "v", "--feed", "latest"), "3")
 	testbed.Contains(t, m.Run("replay", "--feed", "kept"), "3 of 3 queued")
 	expectRows(6)

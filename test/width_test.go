@@ -7,8 +7,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/apache/arrow/go/v17/arrow/ipc"
 	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/apache/arrow/go/v17/arrow/ipc"
 
 	"arrowfeed/internal/testbed"
 )
@@ -133,4 +134,24 @@ func TestWideFilesLeaveRoomInTheSchemaForOrdinaryOnes(t *testing.T) {
 	columns, rows := arrowOutput(t, b)
 	testbed.Equal(t, "rows", int(rows), file-3+2)
 	testbed.Equal(t, "the last refused file is in the schema", strings.Contains(columns, fmt.Sprintf("file%d_", file-1)), false)
+}
+
+func TestNarrowRowsOfAWideFeedAreReadInSmallBatches(t *testing.T) {
+	t.Parallel()
+	const columns, rows = 2000, 1500
+	b := newBed(t, testbed.Options{Config: "feeds: [{name: f}]"})
+	b.Worker()
+	var header []string
+	for n := range columns {
+		header = append(header, fmt.Sprint("c", n))
+	}
+	b.Load("wide.csv", strings.Join(header, ",")+"\n"+strings.Repeat("1,", columns-1)+"1\n")
+	b.Load("narrow.csv", "c0,c1\n"+strings.Repeat("1,2\n", rows))
+	batches, err := ipc.NewReader(strings.NewReader(b.Run("read", "--format", "arrow")))
+	testbed.Must(t, err)
+	var sizes []int64
+	for batches.Next() {
+		sizes = append(sizes, batches.Record().NumRows())
+	}
+	testbed.Equal(t, "rows of each batch", sizes, []int64{524, 524, 452, 1})
 }

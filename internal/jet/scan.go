@@ -23,6 +23,8 @@ type Range struct {
 	// Singly is how many messages are asked for one by one, before a consumer is made for the rest.
 	// Making one on a key-value stream costs the server a visit to every key.
 	Singly int
+	// HeadersOnly has the consumer leave out the bodies.
+	HeadersOnly bool
 }
 
 // Scan yields the messages of a range in order, until it has caught up with
@@ -78,7 +80,7 @@ func (c Client) scanPass(ctx context.Context, r *Range, yield func(Message, erro
 	err = c.Do(ctx, "read the stream "+r.Stream, func(ctx context.Context) error {
 		consumer, err = c.JS.CreateConsumer(ctx, r.Stream, jetstream.ConsumerConfig{
 			FilterSubject: r.Subject, DeliverPolicy: jetstream.DeliverByStartSequencePolicy, OptStartSeq: r.After + 1,
-			AckPolicy: jetstream.AckNonePolicy, MemoryStorage: true, Replicas: 1, InactiveThreshold: time.Minute,
+			AckPolicy: jetstream.AckNonePolicy, MemoryStorage: true, Replicas: 1, InactiveThreshold: time.Minute, HeadersOnly: r.HeadersOnly,
 		})
 		return finalIfMissing(r.Stream, err)
 	})

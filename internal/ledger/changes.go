@@ -118,10 +118,8 @@ func (l *Ledger) Backward(ctx context.Context, last Load) iter.Seq2[Load, error]
 // Standing returns a feed's current and running loads, unless it has more than
 // most records. It asks for each, because a worker may not create consumers on the ledger.
 func (l *Ledger) Standing(ctx context.Context, feed string, most int) (standing []Load, whole bool, err error) {
-	asking := &Ledger{client: l.client, stream: l.stream, prefix: l.prefix}
-	asking.client.NoConsumers = true
 	objects := map[Object]Loads{}
-	for load, err := range asking.Changes(ctx, feed, 0) {
+	for load, err := range l.withoutConsumers().Changes(ctx, feed, 0) {
 		if most--; err != nil || most < 0 {
 			return nil, false, err
 		}

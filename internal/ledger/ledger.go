@@ -1,5 +1,5 @@
 // Package ledger records loads, feed schemas and cursors in a JetStream
-// key-value bucket. Every change is a compare-and-set.
+// key-value bucket. Every change of a record is a compare-and-set.
 //
 // The keys are:
 //
@@ -8,6 +8,9 @@
 //	contents.<feed>.<object>.<content>  the generation that read a version, for feeds that keep versions
 //	schemas.<feed>.last, .<number>      the feed's schema, and its earlier ones
 //	cursors.<name>                      how far a reader has come
+//	identity                            what tells this ledger from any made in its place
+//	routings                            the ways in which keys have been given to feeds
+//	checkpoint, repairs.<loss>          where audits start, and the repairs that they have queued
 //	index.…                             summaries and ways to find keys, all made from the rest
 package ledger
 

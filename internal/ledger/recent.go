@@ -13,9 +13,13 @@ import (
 
 // Since is Changes for every feed, one request at a time.
 func (l *Ledger) Since(ctx context.Context, revision uint64) iter.Seq2[Load, error] {
+	return l.withoutConsumers().Changes(ctx, "", revision)
+}
+
+func (l *Ledger) withoutConsumers() *Ledger {
 	asking := &Ledger{client: l.client, stream: l.stream, prefix: l.prefix}
 	asking.client.NoConsumers = true
-	return asking.Changes(ctx, "", revision)
+	return asking
 }
 
 // Oldest returns the load whose record has stood longest, or the zero Load if there are none.

@@ -113,7 +113,7 @@ func (f *fold) take(ctx context.Context, load Load) error {
 	if !f.indexes || load.Generation > 1 {
 		return nil
 	}
-	f.newKeys = append(f.newKeys, load.Object.indexKey())
+	f.newKeys = append(f.newKeys, load.indexKey())
 	if len(f.newKeys) < scanWindow {
 		return nil
 	}

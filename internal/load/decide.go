@@ -56,6 +56,8 @@ type situation struct {
 	recalled map[ledger.Content]ledger.Load
 	// hashes has what doHash has found: "" for content that cannot be read.
 	hashes map[ledger.Content]string
+	// skippedNone says that every version which S3 lists has been read. It is asked only before a dead letter that doubts it.
+	skippedNone bool
 	// successor, where the key is unwanted and withdrawable, is the situation in a feed that takes it. It is gathered after last.
 	successor *situation
 }

@@ -37,8 +37,8 @@ func (s situation) missed(loadOfHeld ledger.Load) gap {
 	if !s.keepsVersions || !namesNothing || s.held.Version == "" {
 		return s.missedByETag()
 	}
-	// A worker may not list versions, so it can only count: each such event should find one of its own.
-	if loadOfHeld.Claimant().Event == s.delivery.Event {
+	// A worker need not be allowed to list versions, so it counts: each such event should find one of its own.
+	if s.skippedNone || loadOfHeld.Claimant().Event == s.delivery.Event {
 		return gap{}
 	}
 	return gap{contentOf(s.held), reasonUnmatched}

@@ -126,9 +126,15 @@ func (j *job) recall(ctx context.Context, s *situation) (err error) {
 }
 
 // respond does what is decided about a situation.
-func (j *job) respond(ctx context.Context, s situation) error {
+func (j *job) respond(ctx context.Context, s situation) (err error) {
 	s.now = time.Now()
 	decided := decide(s)
+	if decided.missed.reason == reasonUnmatched {
+		if s.skippedNone, err = j.hasEveryVersion(ctx, s); err != nil {
+			return err
+		}
+		decided = decide(s)
+	}
 	if err := j.reportMissed(ctx, decided.missed); err != nil {
 		return err
 	}

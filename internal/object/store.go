@@ -177,3 +177,22 @@ func (s *Store) List(ctx context.Context, bucket, prefix string) iter.Seq2[[]Inf
 		}
 	}
 }
+
+// Versions lists a key's versions, but for delete markers. It reports false if they are very many, or cannot be had at once.
+func (s *Store) Versions(ctx context.Context, ref Ref) (versions []Info, whole bool) {
+	var page *s3.ListObjectVersionsOutput
+	err := s.timed(ctx, func(ctx context.Context) (err error) {
+		page, err = s.client.ListObjectVersions(ctx, &s3.ListObjectVersionsInput{Bucket: &ref.Bucket, Prefix: &ref.Key})
+		return err
+	})
+	if err != nil {
+		return nil, false
+	}
+	for _, listed := range page.Versions {
+		if aws.ToString(listed.Key) == ref.Key {
+			versions = append(versions, describe(ref, listed.ETag, listed.VersionId, listed.Size))
+		}
+	}
+	// A key comes before all others that start with it.
+	return versions, len(versions) > 0 && aws.ToString(page.NextKeyMarker) != ref.Key
+}

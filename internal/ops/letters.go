@@ -169,6 +169,9 @@ func (d Deployment) leftOpen(ctx context.Context, about routed, letters []deadle
 
 // putsRight asks for a later load that ended ok and, if the letter is about unclaimed tables, has none.
 func putsRight(load ledger.Load, letter deadletter.Letter, about event.Object) bool {
+	if about.ETag != "" && about.ETag == load.Alias.ETag { // it has been found to repeat the load's bytes
+		return true
+	}
 	sameContent := agrees(about.ETag, load.ETag) && agrees(about.Version, load.Version)
 	stillUnclaimed := letter.Unclaimed && load.Report.Unclaimed != ""
 	return sameContent && load.State == wire.EndOK && load.Finished.After(letter.Time) && !stillUnclaimed

@@ -3,6 +3,7 @@ package upkeep
 
 import (
 	"context"
+	"errors"
 	"log/slog"
 	"math/rand/v2"
 	"sync"
@@ -12,6 +13,7 @@ import (
 
 	"arrowfeed/internal/config"
 	"arrowfeed/internal/jet"
+	"arrowfeed/internal/jet/topology"
 	"arrowfeed/internal/ledger"
 	"arrowfeed/internal/ops"
 	"arrowfeed/internal/retry"
@@ -52,7 +54,7 @@ type indexer struct {
 }
 
 func (x *indexer) index(ctx context.Context) error {
-	if err := x.probe(); err != nil {
+	if err := x.probe(ctx); err != nil {
 		return err
 	}
 	if _, err := ledger.New(x.client, x.cfg.Output.Stream).Summary(ctx); err != nil || !x.readsLetters {
@@ -61,19 +63,20 @@ func (x *indexer) index(ctx context.Context) error {
 	return ops.New(x.cfg, x.client).IndexLetters(ctx)
 }
 
-func (x *indexer) probe() error {
+func (x *indexer) probe(ctx context.Context) error {
 	if x.probed {
 		return nil
 	}
 	const api = jetstream.DefaultAPIPrefix
-	conn, letters := x.client.JS.Conn(), x.cfg.DeadLetters.Stream
-	denied, err := jet.Denied(conn, api+"STREAM.MSG.GET."+letters)
-	if err != nil {
-		return err
+	letters, records := x.cfg.DeadLetters.Stream, ledger.Stream(x.cfg.Output.Stream)
+	reading := topology.Permitted(ctx, x.cfg.NATS, api+"STREAM.MSG.GET."+letters)
+	scanning := topology.Permitted(ctx, x.cfg.NATS, api+"CONSUMER.CREATE."+letters+".>", api+"CONSUMER.CREATE."+records+".>")
+	for _, err := range []error{reading, scanning} {
+		if err != nil && !errors.Is(err, topology.ErrDenied) {
+			return err
+		}
 	}
-	x.readsLetters = denied == nil
-	denied, err = jet.Denied(conn, api+"CONSUMER.CREATE."+letters+".>", api+"CONSUMER.CREATE."+ledger.Stream(x.cfg.Output.Stream)+".>")
-	x.client.NoConsumers = denied != nil
-	x.probed = err == nil
-	return err
+	x.probed, x.readsLetters = true, reading == nil
+	x.client.NoConsumers = scanning != nil
+	return nil
 }

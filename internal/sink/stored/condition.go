@@ -125,14 +125,6 @@ func (s Stream) Ends(ctx context.Context, prefix string, after uint64) iter.Seq2
 
 func (s Stream) headers(ctx context.Context, r jet.Range) iter.Seq2[jet.Message, error] {
 	r.Stream, r.Window = s.Name, headerWindow
-	s.Client.JS = headersOnly{s.Client.JS}
+	r.HeadersOnly = true
 	return s.Client.Scan(ctx, r)
-}
-
-// headersOnly makes consumers that leave out the rows.
-type headersOnly struct{ jetstream.JetStream }
-
-func (js headersOnly) CreateConsumer(ctx context.Context, stream string, cfg jetstream.ConsumerConfig) (jetstream.Consumer, error) {
-	cfg.HeadersOnly = true
-	return js.JetStream.CreateConsumer(ctx, stream, cfg)
 }
