@@ -137,7 +137,6 @@ func TestWideFilesLeaveRoomInTheSchemaForOrdinaryOnes(t *testing.T) {
 }
 
 func TestNarrowRowsOfAWideFeedAreReadInSmallBatches(t *testing.T) {
-	t.Parallel()
 	const columns, rows = 2000, 1500
 	b := newBed(t, testbed.Options{Config: "feeds: [{name: f}]"})
 	b.Worker()
