@@ -19,6 +19,7 @@ var errNoRoom = errors.New("the load needs more memory than is free")
 // They are admitted in order of arrival, and those that need more go before those that have not begun.
 // A load may wait for more while it holds some only if all that wait can still be served once the others
 // have ended, so nothing waits for ever. Small files have a lane of their own past all that.
+// A feed's only load passes those that are no larger, and may start in the room for growth.
 type budget struct {
 	// Loads are admitted up to admitted, and may grow up to most. One that holds most is alone.
 	admitted, most, lane int64
@@ -30,6 +31,7 @@ type budget struct {
 	mu             sync.Mutex
 	held, laneHeld int64
 	loads          int
+	byFeed         map[string]int
 	queue, growing []*wish
 }
 
@@ -41,10 +43,10 @@ type share struct {
 
 // wish is a share that waits to become so many bytes.
 type wish struct {
-	share   *share
-	bytes   int64
-	small   bool
-	granted chan struct{}
+	share       *share
+	bytes       int64
+	small, only bool
+	granted     chan struct{}
 }
 
 func newBudget(memory config.Memory) *budget {
@@ -52,26 +54,32 @@ func newBudget(memory config.Memory) *budget {
 	return &budget{
 		admitted: memory.ForLoads(), most: memory.ForGrownLoads(), lane: memory.ForSmallLoads(),
 		backfill: semaphore.NewWeighted(backfillMost), backfillMost: backfillMost,
-		heap: &heap{memory: memory},
+		heap: &heap{memory: memory}, byFeed: map[string]int{},
 	}
 }
 
-// enter counts a load until it leaves, and returns how many there are.
-func (b *budget) enter() (loads int, leave func()) {
-	add := func(count int) int {
+// enter counts a load until it leaves, and returns how many there are, and whether it is its feed's only one.
+func (b *budget) enter(feed string) (loads int, only bool, leave func()) {
+	add := func(count int) (int, bool) {
 		b.mu.Lock()
 		defer b.mu.Unlock()
 		b.loads += count
-		return b.loads
+		b.byFeed[feed] += count
+		return b.loads, b.byFeed[feed] == 1
 	}
-	return add(1), func() { add(-1) }
+	loads, only = add(1)
+	return loads, only, func() { add(-1) }
 }
 
-// admit waits until an empty share is so many bytes. It must be released even if that fails.
-func (b *budget) admit(ctx context.Context, s *share, bytes int64, small bool) error {
-	w := &wish{share: s, bytes: min(bytes, b.most), small: small, granted: make(chan struct{})}
+// admit waits until an empty share is as large as a demand. It must be released even if that fails.
+func (b *budget) admit(ctx context.Context, s *share, d demand) error {
+	w := &wish{share: s, bytes: min(d.bytes, b.most), small: d.small, only: d.only && !d.small, granted: make(chan struct{})}
 	b.mu.Lock()
-	b.queue = append(b.queue, w)
+	place := len(b.queue)
+	for w.only && place > 0 && !b.queue[place-1].only && b.queue[place-1].bytes <= w.bytes {
+		place--
+	}
+	b.queue = slices.Insert(b.queue, place, w)
 	return b.await(ctx, w)
 }
 
@@ -143,7 +151,11 @@ func (b *budget) serve() {
 	b.growing = slices.DeleteFunc(b.growing, func(w *wish) bool { return b.mayGrow(w) && b.grant(w) })
 	blocked := len(b.growing) > 0
 	b.queue = slices.DeleteFunc(b.queue, func(w *wish) bool {
-		blocked = blocked || b.held > 0 && b.held+w.bytes > b.admitted
+		limit := b.admitted
+		if w.only {
+			limit = b.most
+		}
+		blocked = blocked || b.held > 0 && b.held+w.bytes > limit
 		w.share.inLane = blocked && w.small && b.laneHeld+w.bytes <= b.lane
 		return (!blocked || w.share.inLane) && b.grant(w)
 	})

@@ -86,15 +86,18 @@ func TestEveryLoadIsServedWithinTheBudget(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		b := roomyBudget()
 		var inUse atomic.Int64
-		run := func(g *grant, need int64) error {
+		// A load that is alone may take more than the budget, which is not counted.
+		run := func(g *grant, need int64, dice *rand.Rand) error {
 			var taken int64
-			defer func() { inUse.Add(-taken) }()
-			for ; taken < need; time.Sleep(rand.N(time.Second)) {
+			defer func() { inUse.Add(-min(taken, b.most)) }()
+			for ; taken < need; time.Sleep(time.Duration(dice.Int64N(int64(time.Second)))) {
 				if err := g.Take(4 * mebibyte); err != nil {
 					return err
 				}
-				taken += 4 * mebibyte
-				if all := inUse.Add(4 * mebibyte); all > max(b.most, taken)+b.lane {
+				if taken += 4 * mebibyte; taken > b.most {
+					continue
+				}
+				if all := inUse.Add(4 * mebibyte); all > b.most+b.lane {
 					t.Errorf("%d MiB are in use", all/mebibyte)
 				}
 			}
@@ -103,10 +106,11 @@ func TestEveryLoadIsServedWithinTheBudget(t *testing.T) {
 		var loads sync.WaitGroup
 		for i := range 200 {
 			loads.Go(func() {
-				need := rand.N[int64](mebibyte << (i % 9))
+				dice := rand.New(rand.NewPCG(1, uint64(i)))
+				need := dice.Int64N(mebibyte << (i % 9))
 				for d := demandOf(int64(i)<<13, 1, 1); d.bytes > 0; {
 					g, _ := b.reserve(context.Background(), d, i%3 == 0)
-					_ = run(g, need)
+					_ = run(g, need, dice)
 					d = demand{bytes: g.end()}
 				}
 			})
@@ -114,6 +118,32 @@ func TestEveryLoadIsServedWithinTheBudget(t *testing.T) {
 		loads.Wait()
 		if b.held != 0 || b.laneHeld != 0 || !b.backfill.TryAcquire(b.backfillMost) {
 			t.Errorf("%d and %d bytes are still held, or some of the backfills'", b.held, b.laneHeld)
+		}
+	})
+}
+
+func TestALargeFileIsNotHeldBackByAnotherFeedsLargeFiles(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		b := roomyBudget()
+		var started atomic.Int64
+		start := func(feed string) {
+			loads, only, _ := b.enter(feed)
+			d := demandOf(1<<30, loads, 1)
+			d.only = only
+			go func() {
+				if _, err := b.reserve(t.Context(), d, false); err == nil {
+					started.Add(1)
+				}
+			}()
+			synctest.Wait()
+		}
+		for range 15 {
+			start("busy")
+		}
+		before := started.Load()
+		start("quiet")
+		if before == 15 || started.Load() != before+1 {
+			t.Errorf("%d loads had started, and then %d", before, started.Load())
 		}
 	})
 }

@@ -42,7 +42,7 @@ func (b *budget) reserve(ctx context.Context, d demand, backfill bool) (*grant, 
 	}
 	g.ctx, g.cancel = context.WithCancel(ctx)
 	g.used.Store(d.fixed)
-	if err := b.admit(ctx, &g.share, d.bytes, d.small); err != nil {
+	if err := b.admit(ctx, &g.share, d); err != nil {
 		g.end()
 		return nil, err
 	}

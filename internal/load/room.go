@@ -31,6 +31,8 @@ type demand struct {
 	// bytes includes fixed, which the parser does not ask for.
 	bytes, fixed int64
 	small        bool
+	// only says that its feed has no other load.
+	only bool
 }
 
 // demandOf is that of an object that is one of so many loads on so many cores.
@@ -52,8 +54,9 @@ type room struct {
 
 // takeRoom waits until the attempt's file is expected to fit. A load that must run alone takes all the room there is.
 func (a *attempt) takeRoom(ctx context.Context, alone bool) (release func(), err error) {
-	loads, leave := a.budget.enter()
+	loads, only, leave := a.budget.enter(a.feed.Name)
 	d := demandOf(a.info.Size, loads, runtime.GOMAXPROCS(0))
+	d.only = only
 	if compression := a.cfg.Output.Compression; compression == "lz4" || compression == "zstd" {
 		d.bytes += compressorCost
 		d.fixed += compressorCost
