@@ -8,6 +8,7 @@ package feed
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"github.com/apache/arrow/go/v17/arrow"
@@ -23,6 +24,9 @@ import (
 // ErrExpired is what Load.Batches yields, before any rows, when the stream no
 // longer holds all of a load or of the loads that it continues.
 var ErrExpired = stored.ErrExpired
+
+// ErrCut is what Load.Batches yields when a load breaks off after some of its rows. `worker verify --repair` loads it again.
+var ErrCut = stored.ErrCut
 
 const (
 	patience  = 30 * time.Second
@@ -57,6 +61,8 @@ type Query struct {
 	// Cursor, when set, leaves out the loads that had finished at the last Commit
 	// under this name and Feed. One program at a time should use a cursor.
 	Cursor string
+	// After leaves out the loads that had finished at a position. It is for callers that store their own, in place of a Cursor.
+	After Position
 	// PageSize, when set, is about how many Loads a Selection has at a time, so that
 	// memory does not grow with the feed. More goes on to the next, which wait in a temporary file.
 	PageSize int
@@ -65,7 +71,13 @@ type Query struct {
 // Select finds the loads for a query.
 func (r *Reader) Select(ctx context.Context, query Query) (_ *Selection, err error) {
 	s := &Selection{ledger: r.ledger, stream: r.stream, query: query, schemas: map[string]*arrow.Schema{}}
+	if err := s.resume(ctx, query.After.at); err != nil {
+		return nil, err
+	}
 	if query.Cursor != "" {
+		if query.After != (Position{}) {
+			return nil, errors.New("a query cannot have both Cursor and After")
+		}
 		if s.covered, err = r.ledger.Cursor(ctx, query.Cursor, query.Feed); err != nil {
 			return nil, err
 		}

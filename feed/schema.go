@@ -110,10 +110,7 @@ func (s *Selection) Unify(ctx context.Context) (*arrow.Schema, error) {
 		current, err := s.feedSchema(ctx, s.query.Feed)
 		return current.Columns.Arrow(), err
 	}
-	newestFirst := slices.SortedFunc(maps.Values(s.columns.newest), func(a, b *Load) int {
-		return cmp.Or(b.Finished.Compare(a.Finished), cmp.Compare(a.ID, b.ID))
-	})
-	union, err := s.unify(ctx, newestFirst)
+	union, err := s.unify(ctx, s.columns.newestFirst())
 	if err != nil {
 		return nil, err
 	}
@@ -160,4 +157,39 @@ func (s *Selection) columnsOf(ctx context.Context, load *Load) (schema.Schema, e
 		s.schemas[load.record.SchemaID] = widest
 	}
 	return stored.Union(s.schemas[load.record.SchemaID])
+}
+
+// SchemaVersion is the number that `worker schema` gives the version of the query's feed's
+// schema that all the selection's loads come under. It is 0 if the feed has none.
+func (s *Selection) SchemaVersion(ctx context.Context) (int, error) {
+	if s.query.Feed == "" {
+		return 0, nil
+	}
+	current, err := s.feedSchema(ctx, s.query.Feed)
+	return current.Number, err
+}
+
+// OtherSchemas lists the schemas of the loads, on all pages, that do not come under
+// their feed's: those from before a reset, and all if no feeds are configured. The newest is first.
+func (s *Selection) OtherSchemas(ctx context.Context) (schemas []*arrow.Schema, err error) {
+	for _, load := range s.columns.newestFirst() {
+		if load.columns != nil {
+			continue
+		}
+		columns, err := s.columnsOf(ctx, load)
+		if errors.Is(err, ErrExpired) { // Batches reports it
+			continue
+		}
+		if err != nil {
+			return nil, err
+		}
+		schemas = append(schemas, columns.Arrow())
+	}
+	return schemas, nil
+}
+
+func (c *columns) newestFirst() []*Load {
+	return slices.SortedFunc(maps.Values(c.newest), func(a, b *Load) int {
+		return cmp.Or(b.Finished.Compare(a.Finished), cmp.Compare(a.ID, b.ID))
+	})
 }

@@ -3,6 +3,7 @@ package feed
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/apache/arrow/go/v17/arrow"
@@ -22,6 +23,7 @@ type Selection struct {
 	query  Query
 	// The selection has what ended after one revision of the ledger, and up to another.
 	from, covered uint64
+	at            place
 	records       []*ledger.Load // of Loads
 	later         backlog
 	columns       columns
@@ -77,10 +79,14 @@ var errPagesLeft = errors.New("the selection has pages that were not read; call 
 
 // advance selects what has ended since the last selection. If it fails, that is still to be selected.
 func (s *Selection) advance(ctx context.Context) (err error) {
-	head, err := s.ledger.Head(ctx)
-	if err != nil || head <= s.covered {
+	now, err := s.ledger.Now(ctx)
+	if err != nil || now.Revision == s.covered {
 		return err
 	}
+	if now.Revision < s.covered {
+		return fmt.Errorf("%w: it has gone back", ErrLedgerChanged)
+	}
+	last := s.at.Last
 	s.from = s.covered
 	s.columns = columns{}
 	defer func() {
@@ -94,7 +100,9 @@ func (s *Selection) advance(ctx context.Context) (err error) {
 			return err
 		}
 		for _, load := range loads {
-			head = max(head, load.EndRevision)
+			if load.EndRevision > last.Revision {
+				last = load.Landmark()
+			}
 		}
 		found, err := s.loadsOf(ctx, loads)
 		if err != nil {
@@ -110,7 +118,8 @@ func (s *Selection) advance(ctx context.Context) (err error) {
 		}
 	}
 	s.show(page)
-	s.covered = head
+	s.at.Last, s.at.Seen = last, now
+	s.covered = max(now.Revision, last.Revision)
 	return nil
 }
 

@@ -19,8 +19,8 @@ const (
 
 // Head returns the ledger's latest revision.
 func (l *Ledger) Head(ctx context.Context) (uint64, error) {
-	last, err := l.client.Last(ctx, l.stream, ">")
-	return last.Sequence, err
+	now, err := l.Now(ctx)
+	return now.Revision, err
 }
 
 // Changes yields the records of a feed's loads, or of every feed's when it is "", that were
