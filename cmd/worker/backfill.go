@@ -6,6 +6,7 @@ import (
 	"os"
 	"time"
 
+	"arrowfeed/internal/cli/program"
 	"arrowfeed/internal/cli/render"
 	"arrowfeed/internal/config"
 	"arrowfeed/internal/jet"
@@ -26,7 +27,7 @@ func (c backfillCommand) Run(ctx context.Context) error {
 	if c.Every <= 0 {
 		return c.connected(ctx, passes)
 	}
-	lasting := func(cfg config.Config) *retry.Waiter { return &retry.Waiter{Log: newLogger(cfg.Log)} }
+	lasting := func(cfg config.Config) *retry.Waiter { return &retry.Waiter{Log: program.Logger(cfg.Log)} }
 	err := c.connectedWith(ctx, lasting, passes)
 	if ctx.Err() != nil {
 		return nil

@@ -2,9 +2,8 @@ package main
 
 import (
 	"context"
-	"log/slog"
-	"os"
 
+	"arrowfeed/internal/cli/program"
 	"arrowfeed/internal/config"
 	"arrowfeed/internal/service"
 )
@@ -19,13 +18,5 @@ func (c runCommand) Run(ctx context.Context) error {
 		return err
 	}
 	cfg.Memory = service.FitMemory(cfg.Memory)
-	return service.Run(ctx, cfg, newLogger(cfg.Log))
-}
-
-func newLogger(cfg config.Log) *slog.Logger {
-	options := &slog.HandlerOptions{Level: cfg.Level}
-	if cfg.Format == "text" {
-		return slog.New(slog.NewTextHandler(os.Stderr, options))
-	}
-	return slog.New(slog.NewJSONHandler(os.Stderr, options))
+	return service.Run(ctx, cfg, program.Logger(cfg.Log))
 }

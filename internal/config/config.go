@@ -32,6 +32,7 @@ type Config struct {
 	Log           Log           `yaml:"log"`
 	Parsers       Parsers       `yaml:"parsers"`
 	Feeds         []Feed        `yaml:"feeds"`
+	Tables        []Table       `yaml:"tables"`
 }
 
 // NATS says how to reach the servers and log in.

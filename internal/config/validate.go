@@ -67,6 +67,7 @@ func validate(c *Config) problem.List {
 	for i := range c.Feeds {
 		v.feed(c, i)
 	}
+	v.tables(c)
 	return v.List
 }
 

@@ -20,10 +20,16 @@ type Metrics struct {
 	loadSeconds, publishSeconds                       *prometheus.HistogramVec
 }
 
-// New registers every metric.
-func New() *Metrics {
+// NewRegistry has only the metrics of the process and of Go.
+func NewRegistry() *prometheus.Registry {
 	registry := prometheus.NewRegistry()
 	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	return registry
+}
+
+// New registers every metric.
+func New() *Metrics {
+	registry := NewRegistry()
 	with := promauto.With(registry)
 	counter := func(name, help string, labels ...string) *prometheus.CounterVec {
 		return with.NewCounterVec(prometheus.CounterOpts{Namespace: namespace, Name: name, Help: help}, labels)

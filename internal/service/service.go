@@ -44,7 +44,7 @@ func run(ctx context.Context, cfg config.Config, log *slog.Logger) error {
 	}
 	watch := heal.New(cfg, measured, log)
 	probes := &probes{watch: watch, stopping: ctx.Done(), waiter: waiter, store: store, bucket: cfg.S3.Buckets[0]}
-	stopServing, err := serve(cfg.HTTP.Addr, probes, measured, log)
+	stopServing, err := metrics.Serve(cfg.HTTP.Addr, measured.Registry, probes.ready, log)
 	if err != nil {
 		return err
 	}
