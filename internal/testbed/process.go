@@ -127,8 +127,14 @@ type Process struct {
 // Start runs a program with extra environment variables. If the test fails, the end of its output is shown.
 func Start(t testing.TB, env []string, program string, args ...string) *Process {
 	t.Helper()
-	p := &Process{Command: exec.Command(program, args...), exited: make(chan struct{})}
-	p.Command.Env = append(os.Environ(), env...)
+	command := exec.Command(program, args...)
+	command.Env = append(os.Environ(), env...)
+	return startCommand(t, command)
+}
+
+func startCommand(t testing.TB, command *exec.Cmd) *Process {
+	t.Helper()
+	p := &Process{Command: command, exited: make(chan struct{})}
 	p.Command.Stdout = p
 	p.Command.Stderr = p
 	Must(t, p.Command.Start())
@@ -140,7 +146,7 @@ func Start(t testing.TB, env []string, program string, args ...string) *Process 
 		p.Kill()
 		if t.Failed() {
 			output := p.Output()
-			t.Logf("%s (%d):\n%s", filepath.Base(program), p.Command.Process.Pid, output[max(len(output)-3000, 0):])
+			t.Logf("%s (%d):\n%s", filepath.Base(command.Path), p.Command.Process.Pid, output[max(len(output)-3000, 0):])
 		}
 	})
 	return p
