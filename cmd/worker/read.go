@@ -18,7 +18,7 @@ type readCommand struct {
 	configFlag
 	Feed         string `placeholder:"NAME" help:"Read one feed, not all."`
 	Follow       bool   `short:"f" help:"Go on with loads as they finish."`
-	Format       string `enum:"table,ndjson,arrow" default:"table" help:"One of ${enum}."`
+	Format       string `enum:"table,ndjson,arrow,parquet" default:"table" help:"One of ${enum}."`
 	Output       string `short:"o" placeholder:"FILE" help:"Write rows to this file. Default: -, standard output."`
 	WithSource   bool   `help:"Add the columns _source, _generation and _row."`
 	Cursor       string `placeholder:"NAME" help:"Read only the loads that finished since the last successful run with this name."`

@@ -26,6 +26,9 @@ type Options struct {
 	Durable bool
 }
 
+// hasOneSchema is true of formats that state it once, even when there are no rows.
+func (o Options) hasOneSchema() bool { return o.Format == "arrow" || o.Format == "parquet" }
+
 // checkApart refuses one destination for the rows and the loads.
 func (o Options) checkApart() error {
 	if o.LoadsPath == "" || !render.SameDestination(o.RowsPath, o.LoadsPath) {
@@ -44,6 +47,9 @@ type exporter struct {
 
 // Write writes a selection and, with Follow, every later one until ctx ends.
 func Write(ctx context.Context, selection *feed.Selection, options Options) (err error) {
+	if options.Follow && options.Format == "parquet" {
+		return errors.New("a Parquet file cannot be read until it has ended, and --follow has no end; use --format arrow or ndjson")
+	}
 	if err := options.checkApart(); err != nil { // before a file that exists is emptied
 		return err
 	}
@@ -76,8 +82,7 @@ func Write(ctx context.Context, selection *feed.Selection, options Options) (err
 }
 
 func (e *exporter) write(ctx context.Context, selection *feed.Selection) error {
-	// An Arrow stream has one schema, and needs it even when there are no rows.
-	if e.Format == "arrow" && (len(selection.Loads) > 0 || !e.Follow) {
+	if e.hasOneSchema() && (len(selection.Loads) > 0 || !e.Follow) {
 		union, err := selection.Unify(ctx)
 		if err != nil {
 			return fmt.Errorf("%w; read one feed with --feed, or use --format ndjson", err)
@@ -89,7 +94,7 @@ func (e *exporter) write(ctx context.Context, selection *feed.Selection) error {
 	if err := e.writePages(ctx, selection); err != nil {
 		return err
 	}
-	if e.Format != "arrow" || !e.Follow {
+	if !e.hasOneSchema() || !e.Follow {
 		if err := e.closeWriter(); err != nil {
 			return err
 		}
@@ -161,7 +166,7 @@ func (e *exporter) useSchema(s *arrow.Schema) error {
 	switch {
 	case e.writer != nil && e.schema.Equal(s):
 		return nil
-	case e.writer != nil && e.Format == "arrow":
+	case e.writer != nil && e.hasOneSchema():
 		return errors.New("the schema has changed, and an Arrow stream has only one; run again with --cursor to go on, or follow with --format ndjson")
 	}
 	if err := e.closeWriter(); err != nil {
