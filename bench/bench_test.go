@@ -40,9 +40,14 @@ func TestEveryScenarioStoresItsRows(t *testing.T) {
 	testbed.Must(t, err)
 	r := newRig(t)
 	for _, s := range scenarios {
-		if lines, err := s.run(t.Context(), r, in); err != nil || len(lines) == 0 {
-			t.Errorf("%s gave %d lines: %v", s.name, len(lines), err)
-		}
+		t.Run(s.name, func(t *testing.T) {
+			if s.name == "sync" {
+				r.postgres = testbed.NewPostgres(t).URL
+			}
+			if lines, err := s.run(t.Context(), r, in); err != nil || len(lines) == 0 {
+				t.Errorf("it gave %d lines: %v", len(lines), err)
+			}
+		})
 	}
 }
 

@@ -54,7 +54,6 @@ func longHistory(ctx context.Context, r *rig, in input) ([]line, error) {
 		}
 		runs = append(runs, costs)
 	}
-	milliseconds := measure{"ms", func(c cost) float64 { return c.wall.Seconds() * 1000 }}
 	var lines []line
 	for i, command := range commands {
 		for _, m := range []measure{milliseconds, peakMebibytes} {

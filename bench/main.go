@@ -26,12 +26,13 @@ func main() {
 }
 
 type tableCommand struct {
-	Only   []string `enum:"large,many,small,slow,read,history" default:"large,many,small,slow,read" help:"The scenarios to run, of ${enum}."`
-	File   string   `type:"existingfile" help:"A comma-separated file with a header, in place of generated orders."`
-	MB     int      `name:"mb" default:"200" help:"The size of the generated orders."`
-	Rounds int      `default:"5" help:"How often each is timed. The table has medians."`
-	Loads  int      `default:"1000000" help:"The length of the history."`
-	Worker string   `type:"existingfile" help:"A worker binary, in place of one built from this checkout."`
+	Only     []string `enum:"large,many,small,slow,read,history,sync" default:"large,many,small,slow,read" help:"The scenarios to run, of ${enum}."`
+	File     string   `type:"existingfile" help:"A comma-separated file with a header, in place of generated orders."`
+	MB       int      `name:"mb" default:"200" help:"The size of the generated orders."`
+	Rounds   int      `default:"5" help:"How often each is timed. The table has medians."`
+	Loads    int      `default:"1000000" help:"The length of the history."`
+	Postgres string   `placeholder:"URL" help:"A scratch database, for sync."`
+	Worker   string   `type:"existingfile" help:"A worker binary, in place of one built from this checkout."`
 }
 
 func (c tableCommand) Validate() error {
@@ -53,6 +54,7 @@ func (c tableCommand) Run(ctx context.Context) (err error) {
 	defer func() { err = errors.Join(err, r.close()) }()
 	r.rounds = c.Rounds
 	r.historyLoads = c.Loads
+	r.postgres = c.Postgres
 
 	printHeading(in, c.Rounds)
 	for _, s := range scenarios {

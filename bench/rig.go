@@ -30,6 +30,7 @@ type rig struct {
 	jet.Client
 	cfg                     config.Config
 	dir, configFile, worker string
+	postgres                string
 	rounds, historyLoads    int
 	served                  atomic.Pointer[workload]
 	stops                   []func()

@@ -12,6 +12,7 @@ var scenarios = []struct {
 	{"slow", slowStore},
 	{"read", readingBack},
 	{"history", longHistory},
+	{"sync", syncing},
 }
 
 func (in input) large() workload { return workload{objects: []object{in.whole()}} }

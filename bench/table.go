@@ -38,6 +38,8 @@ func (w workload) filesPerSecond() measure {
 	return measure{"files/s", func(c cost) float64 { return float64(len(w.objects)) / c.wall.Seconds() }}
 }
 
+var milliseconds = measure{"ms", func(c cost) float64 { return c.wall.Seconds() * 1000 }}
+
 var peakMebibytes = measure{"MiB", func(c cost) float64 { return float64(c.peakMemory) / (1 << 20) }}
 
 func (m measure) figures(runs []cost) (figures []float64) {

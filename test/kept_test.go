@@ -4,6 +4,8 @@ import (
 	"archive/zip"
 	"bytes"
 	"fmt"
+	"slices"
+	"strings"
 	"testing"
 
 	"arrowfeed/internal/testbed"
@@ -122,4 +124,23 @@ func TestKeptVersionOfTheSameBytesStaysKnown(t *testing.T) {
 		}
 	}
 	testbed.Equal(t, "rows", column(t, b, "v"), "1 2 1")
+}
+
+func TestKeptVersionsAreComparedInTheirOwnOrder(t *testing.T) {
+	t.Parallel()
+	for unlisted, want := range map[bool]string{false: "1 1 2 2 3", true: "1 1 1 1 2 2 3"} {
+		t.Run(fmt.Sprint("unlisted ", unlisted), func(t *testing.T) {
+			b, store := versionedBed(t, testbed.Options{Config: keeping})
+			store.Unlisted.Store(unlisted)
+			b.Worker()
+			for value := range strings.FieldsSeq("1 2 1 1 1 2 3") {
+				store.Add("a.csv", []byte("k,v\na,"+value+"\n"))
+			}
+			for version := range strings.FieldsSeq("5 1 3 6 2 7 4") {
+				b.Publish(eventFor("version", version))
+				b.Settle()
+			}
+			testbed.Equal(t, "rows", slices.Sorted(strings.FieldsSeq(column(t, b, "v"))), strings.Fields(want))
+		})
+	}
 }

@@ -205,6 +205,7 @@ func TestDocumentedPermissionsAreEnough(t *testing.T) {
 		"sweeper":  slices.Concat(running, documented(t, "To purge replaced loads")),
 		"reader":   documented(t, "A reader"),
 		"operator": slices.Concat(documented(t, "A reader"), documented(t, "An operator")),
+		"eraser":   slices.Concat(documented(t, "A reader"), documented(t, "An operator"), documented(t, "To forget an object")),
 		"hampered": slices.DeleteFunc(slices.Clone(running), func(subject string) bool { return subject == "dead.>" }),
 	})
 	stop := func(w *testbed.Worker) {
@@ -236,6 +237,9 @@ func TestDocumentedPermissionsAreEnough(t *testing.T) {
 	w = b.Worker()
 	testbed.Eventually(t, "three loads are purged", func() bool { return strings.Count(w.Output(), "purged a load") == 3 })
 	stop(w)
+
+	as("eraser", "")
+	testbed.Contains(t, b.Run("forget", "*.csv", "--yes"), "3 erased")
 
 	as("hampered", "")
 	findings, _, err := b.Try("check", "--connect")

@@ -13,6 +13,7 @@ type cli struct {
 	Status   statusCommand   `cmd:"" help:"Show what has happened to each feed, or to one object."`
 	Replay   replayCommand   `cmd:"" help:"Load dead letters or other objects again."`
 	Verify   verifyCommand   `cmd:"" help:"Name the loads whose rows are missing from the stream, and load them again."`
+	Forget   forgetCommand   `cmd:"" help:"Erase objects from the stream, the ledger, the dead letters and synced tables."`
 	Backfill backfillCommand `cmd:"" help:"Queue the objects under a prefix that have not been loaded."`
 	Schema   schemaCommand   `cmd:"" help:"Show or reset a feed's schema."`
 	Check    checkCommand    `cmd:"" help:"Check a configuration."`

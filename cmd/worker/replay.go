@@ -37,18 +37,19 @@ func (c replayCommand) Validate() error {
 
 func (c replayCommand) Run(ctx context.Context) error {
 	return c.connected(ctx, func(cfg config.Config, client jet.Client) error {
-		filter, err := newFilter(cfg, c.Feed, c.Pattern)
+		deployment := ops.New(cfg, client)
+		filter, err := newFilter(ctx, cfg, deployment, c.Feed, c.Pattern)
 		if err != nil {
 			return err
 		}
 		if c.Dismiss {
-			letters, err := ops.New(cfg, client).Dismiss(ctx, filter, c.DryRun)
+			letters, err := deployment.Dismiss(ctx, filter, c.DryRun)
 			if err != nil {
 				return err
 			}
 			return show(c.jsonFlag, letters, c.describeDismissed)
 		}
-		results := ops.New(cfg, client).Replay(ctx, ops.ReplayRequest{
+		results := deployment.Replay(ctx, ops.ReplayRequest{
 			Filter: filter, OnlyFailed: c.Failed, Force: c.Force, DryRun: c.DryRun, Fingerprint: load.Fingerprint,
 		})
 		tally := replayTally{dryRun: c.DryRun}

@@ -1,8 +1,8 @@
 package main
 
 import (
+	"cmp"
 	"context"
-	"net/url"
 
 	"arrowfeed/internal/cli/describe"
 	"arrowfeed/internal/config"
@@ -26,7 +26,7 @@ func (c statusCommand) Run(ctx context.Context) error {
 		if c.Object != "" && !c.Failed {
 			return c.object(ctx, deployment)
 		}
-		filter, err := newFilter(cfg, c.Feed, c.Object)
+		filter, err := newFilter(ctx, cfg, deployment, c.Feed, c.Object)
 		if err != nil {
 			return err
 		}
@@ -53,11 +53,11 @@ func (c statusCommand) failed(ctx context.Context, deployment ops.Deployment, fi
 	return show(c.jsonFlag, letters, describe.Letters)
 }
 
-func newFilter(cfg config.Config, feed, pattern string) (ops.Filter, error) {
+func newFilter(ctx context.Context, cfg config.Config, deployment ops.Deployment, feed, pattern string) (ops.Filter, error) {
 	if err := knownFeed(cfg, feed); err != nil && feed != deadletter.Unrouted {
 		return ops.Filter{}, err
 	}
-	return ops.NewFilter(feed, pattern)
+	return deployment.NewFilter(ctx, feed, pattern)
 }
 
 func (c statusCommand) object(ctx context.Context, deployment ops.Deployment) error {
@@ -65,17 +65,9 @@ func (c statusCommand) object(ctx context.Context, deployment ops.Deployment) er
 	if err != nil {
 		return err
 	}
-	status, err := deployment.Object(ctx, ref.Bucket, ref.Key)
-	if err != nil {
-		return err
-	}
-	// Logs and headers give keys percent-encoded, and people paste them.
-	decoded, decodeErr := url.PathUnescape(ref.Key)
-	encoded := decodeErr == nil && decoded != ref.Key
-	unknown := len(status.Loads) == 0 && len(status.DeadLetters) == 0
-	if encoded && unknown {
-		status, err = deployment.Object(ctx, ref.Bucket, decoded)
-	}
+	// Logs and headers give keys percent-encoded, and people paste them. Any other address is taken as it is.
+	filter, _ := deployment.NewFilter(ctx, "", c.Object)
+	status, err := deployment.Object(ctx, ref.Bucket, cmp.Or(filter.Only(), ref.Key))
 	if err != nil {
 		return err
 	}

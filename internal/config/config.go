@@ -126,6 +126,7 @@ type Feed struct {
 	Timezone    string                 `yaml:"timezone"`
 	Instrument  settings.Instrument    `yaml:"instrument"`
 	OnOverwrite string                 `yaml:"on_overwrite"`
+	OnDelete    string                 `yaml:"on_delete"`
 	OnNewColumn string                 `yaml:"on_new_column"`
 	Partitions  *bool                  `yaml:"partitions"`
 	AddColumns  []settings.AddedColumn `yaml:"add_columns"`
@@ -138,6 +139,9 @@ type Feed struct {
 
 // KeepsVersions reports whether each version of an object is new data, not a correction.
 func (f Feed) KeepsVersions() bool { return f.OnOverwrite == "keep" }
+
+// Retracts reports whether a deleted object's rows are withdrawn.
+func (f Feed) Retracts() bool { return f.OnDelete == "retract" }
 
 // The values of on_new_column.
 const (

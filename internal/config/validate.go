@@ -136,6 +136,8 @@ func (v *validator) feed(c *Config, i int) {
 	v.glob(path+".match", feed.Match)
 	v.Require(feed.Bucket == "" || c.S3.Allow(feed.Bucket) == nil, path+".bucket", "%q is not in s3.buckets", feed.Bucket)
 	v.UnsetOrOneOf(path+".on_overwrite", feed.OnOverwrite, "replace", "keep")
+	v.UnsetOrOneOf(path+".on_delete", feed.OnDelete, "keep", "retract")
+	v.Require(!feed.Retracts() || !feed.KeepsVersions(), path+".on_delete", "cannot retract where `on_overwrite` is keep; remove one of them, and erase objects with `worker forget`")
 	v.UnsetOrOneOf(path+".on_new_column", feed.OnNewColumn, AddNewColumns, RescueNewColumns, FailNewColumns)
 	v.addedColumns(path+".add_columns", feed.AddColumns)
 

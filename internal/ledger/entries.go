@@ -83,13 +83,13 @@ func (l *Ledger) remember(ctx context.Context, load Load, content Content) error
 	return nil
 }
 
-// Alias records that the last load of an object stands for other content too. It returns jet.ErrConflict if last is out of date.
-func (l *Ledger) Alias(ctx context.Context, last Load, content Content) error {
-	if err := l.remember(ctx, last, content); err != nil {
+// Alias records that a load stands for other content too. It returns jet.ErrConflict if the load is out of date.
+func (l *Ledger) Alias(ctx context.Context, load Load, content Content) error {
+	if err := l.remember(ctx, load, content); err != nil {
 		return err
 	}
-	last.Alias = content
-	_, err := l.Update(ctx, last)
+	load.Alias = content
+	_, err := l.Update(ctx, load)
 	return err
 }
 

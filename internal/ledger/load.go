@@ -2,6 +2,7 @@ package ledger
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
 	"arrowfeed/feed/wire"
@@ -53,6 +54,9 @@ type Load struct {
 	// Withdrawn says why a load reads nothing and has no ETag: it only takes back the rows of those that it follows.
 	Withdrawn string `json:"withdrawn,omitempty"`
 
+	// Forgotten, in a withdrawal, has the ETags that are not to be loaded again while it is the last load.
+	Forgotten []string `json:"forgotten,omitempty"`
+
 	// Settings is a digest of the parser's settings and version.
 	Settings string `json:"settings"`
 	// Memory is the version of the feed's schema at the claim. Every attempt opens
@@ -72,6 +76,8 @@ type Load struct {
 	Ending
 	// Purged says that the load's messages were removed on purpose.
 	Purged bool `json:"purged,omitempty"`
+	// Erased says that its record has also lost all that was quoted from its file.
+	Erased bool `json:"erased,omitempty"`
 
 	key      string
 	revision uint64
@@ -153,7 +159,7 @@ func (l Load) LastReplay() int {
 
 // Knows reports whether an object's last load stands for the content with an ETag, so that there is nothing to load.
 func (l Load) Knows(etag string) bool {
-	return etag != "" && !l.Unread && (etag == l.ETag || etag == l.Alias.ETag)
+	return etag != "" && !l.Unread && (etag == l.ETag || etag == l.Alias.ETag || slices.Contains(l.Forgotten, etag))
 }
 
 // File identifies the object and its content, and so is the same for every load of them.

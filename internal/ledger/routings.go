@@ -19,6 +19,8 @@ type Routings struct {
 	First   string                `json:"first"`
 	Changed bool                  `json:"changed,omitempty"`
 	Feeds   map[string]RoutedFeed `json:"feeds"`
+	// Forgets says that some object has been forgotten, which a feed that takes its key later must respect.
+	Forgets bool `json:"forgets,omitempty"`
 }
 
 // RoutedFeed is a feed of any routing.
@@ -61,8 +63,22 @@ func (l *Ledger) AddRouting(ctx context.Context, digest string, feeds map[string
 	}
 }
 
+// NoteForgetting sets Forgets.
+func (l *Ledger) NoteForgetting(ctx context.Context) error {
+	for {
+		routings, revision, err := get[Routings](ctx, l, routingsKey)
+		if err != nil || routings.Forgets {
+			return err
+		}
+		routings.Forgets = true
+		if _, err = put(ctx, l, routingsKey, routings, revision); !errors.Is(err, jet.ErrConflict) {
+			return err
+		}
+	}
+}
+
 func (r Routings) with(digest string, feeds map[string]RoutedFeed) Routings {
-	next := Routings{First: r.First, Changed: r.Changed || digest != r.First, Feeds: map[string]RoutedFeed{}}
+	next := Routings{First: r.First, Forgets: r.Forgets, Changed: r.Changed || digest != r.First, Feeds: map[string]RoutedFeed{}}
 	maps.Copy(next.Feeds, r.Feeds)
 	for name, feed := range feeds {
 		known := next.Feeds[name]

@@ -1,6 +1,7 @@
 package load
 
 import (
+	"errors"
 	"fmt"
 	"time"
 
@@ -37,6 +38,8 @@ type request struct {
 	named    event.Object
 	// unwanted says that the feed may have taken the key once, and does not today.
 	unwanted bool
+	// forgottenElsewhere has the ETags of the key that were forgotten in other feeds.
+	forgottenElsewhere []string
 }
 
 // situation is all that a decision rests on.
@@ -56,6 +59,8 @@ type situation struct {
 	recalled map[ledger.Content]ledger.Load
 	// hashes has what doHash has found: "" for content that cannot be read.
 	hashes map[ledger.Content]string
+	// neighbour is what findNeighbour gave, if it was needed.
+	neighbour ledger.Load
 	// skippedNone says that every version which S3 lists has been read. It is asked only before a dead letter that doubts it.
 	skippedNone bool
 	// successor, where the key is unwanted and withdrawable, is the situation in a feed that takes it. It is gathered after last.
@@ -74,7 +79,7 @@ const (
 	doResume
 	doStart
 	doHash
-	doAlias // the last load stands for what S3 holds too
+	doAlias // the twin stands for what S3 holds too
 	doWithdraw
 	doFinishWithdrawal
 )
@@ -104,8 +109,12 @@ func decide(s situation) action {
 		return action{step: doFinishWithdrawal, again: true}
 	case s.unwanted:
 		return s.whenUnwanted()
+	case s.named.Deleted && errors.Is(s.refusal, object.ErrNotFound):
+		return s.whenDeleted()
 	case s.refusal != nil:
 		return s.whenRefused()
+	case s.holdsForgotten():
+		return action{step: doNothing}
 	case s.running():
 		return s.whenUnfinished()
 	}

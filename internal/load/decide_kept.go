@@ -1,13 +1,14 @@
 package load
 
 import (
+	"cmp"
 	"slices"
 
 	"arrowfeed/internal/ledger"
 )
 
 // This file has the rules of feeds that keep versions: each changed version is
-// loaded or is a dead letter, and the bytes of the last load are no change.
+// loaded or is a dead letter, and the bytes of the version before are no change.
 
 // gap is a version that may have gone unread, with the words of its dead letter.
 type gap struct {
@@ -72,26 +73,44 @@ func (s situation) isOtherVersionOf(load ledger.Load) bool {
 	return s.keepsVersions && load.Version != "" && s.held.Version != "" && load.Version != s.held.Version
 }
 
-// compareBytes gives the next step in finding whether the held content repeats the last load. It is settled when it does not.
+// needsNeighbour reports whether the held content is a version that has no load, beside others that may.
+func (s situation) needsNeighbour() bool {
+	if !s.keepsVersions || s.held.Version == "" || s.last.Generation == 0 || s.running() {
+		return false
+	}
+	_, same := s.predecessor()
+	return !same
+}
+
+// twin is the load that the held content is no new data if it repeats. Versions load in any order, so theirs need not be the last.
+func (s situation) twin() ledger.Load {
+	if s.held.Version != "" {
+		return s.neighbour
+	}
+	return s.last
+}
+
+// compareBytes gives the next step in finding whether the held content repeats its twin. It is settled when it does not.
 func (s situation) compareBytes() (next action, unsettled bool) {
-	held := contentOf(s.held)
+	held, twin := contentOf(s.held), s.twin()
 	alias := action{step: doAlias, missed: s.missedByETag(), again: s.named.Replay != nil}
-	sizesKnown := s.last.Size > 0 && s.held.Size > 0
-	_, lastTried := s.hashes[s.last.Content]
+	sizesKnown := twin.Size > 0 && s.held.Size > 0
+	found, twinTried := s.hashes[twin.Content]
+	twinHash := cmp.Or(twin.Hash, found)
 	heldHash, heldTried := s.hashes[held]
 	switch {
-	case !s.last.Stands():
+	case !twin.Stands():
 		return action{}, false
-	case s.last.Knows(held.ETag):
+	case twin.Knows(held.ETag):
 		return alias, true
-	case sizesKnown && s.last.Size != s.held.Size:
+	case sizesKnown && twin.Size != s.held.Size:
 		return action{}, false
-	case s.last.Hash == "":
-		return hashOf(s.last.Content), s.last.Version != "" && !lastTried
+	case twinHash == "":
+		return hashOf(twin.Content), twin.Version != "" && !twinTried
 	case !heldTried:
 		return hashOf(held), true
 	}
-	return alias, heldHash == s.last.Hash
+	return alias, heldHash == twinHash
 }
 
 // lacksHash reports whether the last load ended without a hash, which S3 can still give.

@@ -94,6 +94,14 @@ func found(etag, version, sum string) fact {
 	return func(s *situation) { s.hashes[ledger.Content{ETag: etag, Version: version}] = sum }
 }
 
+func adjoining(s *situation) { s.neighbour = s.last }
+
+func deletion(s *situation) { s.named.Deleted = true }
+
+func forgot(etag string) fact {
+	return func(s *situation) { s.last.Forgotten = []string{etag} }
+}
+
 func alias(etag, version string) fact {
 	return func(s *situation) { s.last.Alias = ledger.Content{ETag: etag, Version: version} }
 }
@@ -189,7 +197,8 @@ func TestDecide(t *testing.T) {
 		{"a replay finishes a running load first", []fact{running("a"), replayAfter(1)}, action{step: doResume, load: ledger.Load{Deaths: 1}, again: true}},
 
 		{"keep: new content replaces nothing", []fact{keep, loaded("b", "")}, startNew},
-		{"keep: a new version with the same ETag is no data", []fact{keep, loaded("a", "1"), holds("a", "2")}, action{step: doAlias}},
+		{"keep: a new version with the same ETag is no data", []fact{keep, loaded("a", "1"), holds("a", "2"), adjoining}, action{step: doAlias}},
+		{"keep: unless another came between", []fact{keep, loaded("a", "1"), holds("a", "3")}, action{step: doStart}},
 		{"keep: a new ETag of the same size is hashed", []fact{keep, loaded("b", ""), hashed("x")}, hashOf(contentA)},
 		{"keep: one of another size is not", []fact{keep, loaded("b", ""), hashed("x"), longer}, startNew},
 		{"keep: the same hash is no data", []fact{keep, loaded("b", ""), hashed("x"), found("a", "", "x")}, action{step: doAlias}},
@@ -198,7 +207,7 @@ func TestDecide(t *testing.T) {
 		{"keep: its replay replaces the load", []fact{keep, loaded("b", ""), alias("a", ""), replayAfter(1)}, replay},
 		{"keep: a version that is an alias has nothing to replay", []fact{keep, loaded("a", "1"), hashed("x"), alias("a", "2"), holds("a", "2"), replayAfter(1)}, nothing},
 		{"keep: a load with no hash gets one", []fact{keep, loaded("a", "")}, hashOf(contentA)},
-		{"keep: also from an earlier version", []fact{keep, loaded("b", "1"), holds("a", "2")}, hashOf(ledger.Content{ETag: "b", Version: "1"})},
+		{"keep: also from an earlier version", []fact{keep, loaded("b", "1"), holds("a", "2"), adjoining}, hashOf(ledger.Content{ETag: "b", Version: "1"})},
 		{"keep: unless that is gone", []fact{keep, loaded("b", "1"), holds("a", "2"), found("b", "1", "")}, startNew},
 		{"keep: a version named only by its ETag is reported", []fact{keep, holds("a", "2"), names("b", "")}, action{step: doStart, missed: unnamedB}},
 		{"keep: unless it was read", []fact{keep, loaded("a", "2"), hashed("x"), holds("a", "2"), names("b", ""), loadedBefore("b", "1")}, nothing},
@@ -247,6 +256,14 @@ func TestDecide(t *testing.T) {
 		{"a live one may finish", []fact{running("a"), otherEvent, ownerAlive, unrouted}, wait},
 		{"a withdrawal is finished by whoever finds it", []fact{running(""), withdrawal, otherEvent, justClaimed}, action{step: doFinishWithdrawal, again: true}},
 		{"a key that comes back is loaded", []fact{loaded("", ""), withdrawal}, startNext},
+
+		{"a deleted key is withdrawn", []fact{loaded("a", ""), deletion, gone}, action{step: doWithdraw, reason: reasonDeleted, again: true}},
+		{"a deleted key's running load is ended", []fact{running("a"), deletion, gone}, supersede},
+		{"a deleted key is withdrawn once", []fact{loaded("", ""), withdrawal, deletion, gone}, nothing},
+		{"a key that is there again is kept", []fact{loaded("a", ""), deletion}, nothing},
+		{"a refusal is no deletion", []fact{loaded("a", ""), deletion, denied}, action{step: doRetry, delay: time.Second}},
+		{"forgotten content is not loaded", []fact{loaded("", ""), withdrawal, forgot("a"), replayAfter(1)}, nothing},
+		{"other content is", []fact{loaded("", ""), withdrawal, forgot("b")}, startNext},
 
 		{"an outage is waited out, with short pauses", []fact{unavailable(0), delivered(999, longAgo)}, action{step: doRetry, delay: 2 * time.Second}},
 		{"it leaves a load to be resumed", []fact{running("a"), unavailable(0)}, action{step: doRetry, delay: 100 * time.Millisecond}},

@@ -45,7 +45,7 @@ func (j *job) run(ctx context.Context) error {
 	})
 	j.outcome = Duplicate
 	err := errAgain
-	if j.delivery.Count == 1 && j.named.Replay == nil && !j.unwanted {
+	if j.delivery.Count == 1 && j.named.Replay == nil && !j.named.Deleted && !j.unwanted {
 		err = j.firstSight(ctx)
 	}
 	for round := 0; errors.Is(err, errAgain) || errors.Is(err, jet.ErrConflict); round++ {
@@ -107,12 +107,27 @@ func (j *job) gather(ctx context.Context) (s situation, err error) {
 	}
 	if s.needsStore() {
 		s.asked = time.Now()
-		s.held, s.refusal = j.store.Stat(ctx, j.wanted())
+		s.held, s.refusal = j.stat(ctx)
 		if s.refusal != nil && !isRefusal(s.refusal) {
 			return s, s.refusal
 		}
 	}
-	return s, j.recall(ctx, &s)
+	if err := j.recall(ctx, &s); err != nil || !s.needsNeighbour() {
+		return s, err
+	}
+	s.neighbour, err = j.findNeighbour(ctx, s)
+	return s, err
+}
+
+// stat makes sure of a deletion.
+func (j *job) stat(ctx context.Context) (object.Info, error) {
+	held, err := j.store.Stat(ctx, j.wanted())
+	if j.named.Deleted && errors.Is(err, object.ErrNotFound) {
+		if err = j.store.Absence(ctx, j.wanted()); err == nil || errors.Is(err, object.ErrChanged) {
+			err = errAgain
+		}
+	}
+	return held, err
 }
 
 func (j *job) recall(ctx context.Context, s *situation) (err error) {
@@ -166,7 +181,7 @@ func (j *job) act(ctx context.Context, s situation, decided action) error {
 	case doHash:
 		return j.findHash(ctx, s, decided.content)
 	case doAlias:
-		return j.ledger.Alias(ctx, s.last, contentOf(s.held))
+		return j.ledger.Alias(ctx, s.twin(), contentOf(s.held))
 	case doWithdraw:
 		return j.withdraw(ctx, s, decided.reason)
 	case doFinishWithdrawal:

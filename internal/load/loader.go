@@ -66,13 +66,22 @@ func Fingerprint(f config.Feed) string {
 
 // New prepares a Loader for streams that exist.
 func New(ctx context.Context, cfg config.Config, client jet.Client, store *object.Store, m *metrics.Metrics, log *slog.Logger) (*Loader, error) {
+	l, err := newLoader(ctx, cfg, client, m, log)
+	if err != nil {
+		return nil, err
+	}
+	l.store = store
+	return l, l.registerRouting(ctx)
+}
+
+func newLoader(ctx context.Context, cfg config.Config, client jet.Client, m *metrics.Metrics, log *slog.Logger) (*Loader, error) {
 	output, err := sink.Open(ctx, client, sink.Options{Stream: cfg.Output.Stream, Compression: cfg.Output.Compression})
 	if err != nil {
 		return nil, err
 	}
 	host, _ := os.Hostname() // only shown to people
 	l := &Loader{
-		cfg: cfg, log: log, metrics: m, store: store, output: output,
+		cfg: cfg, log: log, metrics: m, output: output,
 		ledger: ledger.New(client, cfg.Output.Stream),
 		stored: stored.Stream{Client: client, Name: cfg.Output.Stream},
 		dead:   deadletter.Box{Client: client, Stream: cfg.DeadLetters.Stream, Prefix: cfg.DeadLetters.Prefix},
@@ -84,7 +93,7 @@ func New(ctx context.Context, cfg config.Config, client jet.Client, store *objec
 		l.feeds[f.Name] = l.newFeed(f)
 	}
 	m.DeadLetters(deadletter.Unrouted)
-	return l, l.registerRouting(ctx)
+	return l, nil
 }
 
 func (l *Loader) newFeed(f config.Feed) *feed {
@@ -113,6 +122,9 @@ func (l *Loader) Handle(ctx context.Context, d Delivery) Result {
 }
 
 func (l *Loader) handleObject(ctx context.Context, d Delivery, named event.Object) Result {
+	if named.Deleted {
+		return l.handleDeletion(ctx, d, named)
+	}
 	key, err := l.trueKey(ctx, named)
 	if unavailable, ok := errors.AsType[*object.UnavailableError](err); ok {
 		asking := request{policy: policy{retryFor: l.cfg.Events.RetryFor}, delivery: d}
@@ -141,6 +153,17 @@ func (l *Loader) handleObject(ctx context.Context, d Delivery, named event.Objec
 		all = all.and(l.handleInFeed(ctx, d, named, l.feeds[route.Name]))
 		if all.Outcome > Deferred {
 			break
+		}
+	}
+	return all
+}
+
+// handleDeletion has only the feeds that retract look at the key.
+func (l *Loader) handleDeletion(ctx context.Context, d Delivery, named event.Object) (all Result) {
+	routes, _ := l.cfg.Routes(named.Bucket, named.Key) // none for a key that is unrouted
+	for _, route := range routes {
+		if route.Retracts() && all.Outcome <= Deferred && !l.cfg.Events.Ignores(named.Key) {
+			all = all.and(l.handleInFeed(ctx, d, named, l.feeds[route.Name]))
 		}
 	}
 	return all

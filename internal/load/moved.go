@@ -85,6 +85,9 @@ func (j *job) runAndMove(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if err := j.recallForgotten(ctx); err != nil {
+		return err
+	}
 	if err := j.run(ctx); err != nil {
 		return err
 	}
@@ -95,6 +98,32 @@ func (j *job) runAndMove(ctx context.Context) error {
 	return j.leaveFormerFeeds(ctx, j.request, j.feed, unrecorded, maxAge)
 }
 
+func (r request) wasOfferedTo(f ledger.RoutedFeed) bool {
+	return slices.ContainsFunc(f.Rules, func(rule ledger.Rule) bool {
+		return config.Feed{Bucket: rule.Bucket, Match: rule.Match}.Matches(r.named.Bucket, r.named.Key)
+	})
+}
+
+// recallForgotten costs nothing until an object has been forgotten and the routing has changed.
+func (j *job) recallForgotten(ctx context.Context) error {
+	known, err := j.knownRoutings(ctx, routingsLife)
+	if err != nil || !known.Forgets {
+		return err
+	}
+	for name, feed := range known.Feeds {
+		mayHaveHadIt := feed.Unrecorded || known.Changed && j.wasOfferedTo(feed)
+		if name == j.feed.Name || !mayHaveHadIt {
+			continue
+		}
+		last, err := j.ledger.Last(ctx, ledger.Object{Feed: name, Bucket: j.named.Bucket, Key: j.named.Key})
+		if err != nil {
+			return err
+		}
+		j.forgottenElsewhere = append(j.forgottenElsewhere, last.Forgotten...)
+	}
+	return nil
+}
+
 // leaveFormerFeeds follows a job that has settled. The successor is its feed, or nil for a key that none takes.
 func (l *Loader) leaveFormerFeeds(ctx context.Context, r request, successor *feed, unrecorded []string, maxAge time.Duration) error {
 	known, err := l.knownRoutings(ctx, maxAge)
@@ -103,10 +132,7 @@ func (l *Loader) leaveFormerFeeds(ctx context.Context, r request, successor *fee
 	}
 	names := unrecorded
 	if known.Changed || successor == nil {
-		matches := func(rule ledger.Rule) bool {
-			return config.Feed{Bucket: rule.Bucket, Match: rule.Match}.Matches(r.named.Bucket, r.named.Key)
-		}
-		names = append(names, l.otherFeeds(known, r.named, func(f ledger.RoutedFeed) bool { return slices.ContainsFunc(f.Rules, matches) })...)
+		names = append(names, l.otherFeeds(known, r.named, r.wasOfferedTo)...)
 	}
 	slices.Sort(names)
 	r.unwanted = true

@@ -24,7 +24,7 @@ func (a *attempt) refuseJunk(ctx context.Context) (err error) {
 		return err
 	}
 	// Other settings can find other columns in the same bytes.
-	if a.load.Forced || a.followed.ETag == a.load.ETag {
+	if a.load.Forced || a.followed.ETag == a.load.ETag || a.followed.Withdraws() {
 		return nil
 	}
 	o := overwrite{size: a.load.Size, file: a.outline}

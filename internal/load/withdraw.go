@@ -20,13 +20,18 @@ func (j *job) withdraw(ctx context.Context, s situation, reason string) error {
 			return err
 		}
 	}
+	return j.startWithdrawal(ctx, s.last, ledger.Load{Withdrawn: reason, Follows: s.last.LastOK()})
+}
+
+func (j *job) startWithdrawal(ctx context.Context, last, next ledger.Load) error {
 	current, err := j.feed.history.Current(ctx, time.Now())
 	if err != nil {
 		return err
 	}
-	next := j.identify(ledger.Load{Withdrawn: reason, Follows: s.last.LastOK(), EarlierReplay: s.last.LastReplay()})
+	next = j.identify(next)
+	next.EarlierReplay = last.LastReplay()
 	next.SchemaVersion = current.Number
-	load, err := j.ledger.Start(ctx, s.last, next.ClaimedBy(j.turn(newID())))
+	load, err := j.ledger.Start(ctx, last, next.ClaimedBy(j.turn(newID())))
 	if err != nil {
 		return err
 	}

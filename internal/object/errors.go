@@ -22,6 +22,9 @@ var (
 // errNoRanges stays inside the package, which reads such an object in another way.
 var errNoRanges = errors.New("S3 did not serve the range")
 
+// errNoBucket is a kind of ErrNotFound.
+var errNoBucket = fmt.Errorf("%w, nor its bucket", ErrNotFound)
+
 func classify(err error) error {
 	if refused := refusal(err); refused != nil {
 		return retry.Final(refused)
@@ -46,6 +49,8 @@ func refusal(err error) error {
 		return nil
 	case status == http.StatusRequestedRangeNotSatisfiable:
 		return errNoRanges
+	case code == "NoSuchBucket":
+		return fmt.Errorf("%w (%s); check the bucket", errNoBucket, answer)
 	case status == http.StatusNotFound, status == http.StatusMethodNotAllowed: // the latter for a delete marker
 		return fmt.Errorf("%w (%s); check the bucket and the key, or upload it again", ErrNotFound, answer)
 	case code == "InvalidObjectState":

@@ -146,6 +146,15 @@ func (s *Store) Stat(ctx context.Context, ref Ref) (info Info, err error) {
 	return body.Info, body.Close()
 }
 
+// Absence returns ErrNotFound only if the bucket is there and has no such key. HEAD does not tell the two apart.
+func (s *Store) Absence(ctx context.Context, ref Ref) error {
+	err := s.ask(ctx, ref, func() error { return s.peek(ctx, ref) })
+	if errors.Is(err, errNoBucket) {
+		return fmt.Errorf("%w: the bucket does not exist; check s3.endpoint", ErrRefused)
+	}
+	return err
+}
+
 // Ping returns an error if the store is down. A refusal shows that it is up.
 func (s *Store) Ping(ctx context.Context, bucket string) error {
 	if _, err := s.client.HeadBucket(ctx, &s3.HeadBucketInput{Bucket: &bucket}); refusal(err) == nil {
@@ -178,11 +187,11 @@ func (s *Store) List(ctx context.Context, bucket, prefix string) iter.Seq2[[]Inf
 	}
 }
 
-// Versions lists a key's versions, but for delete markers. It reports false if they are very many, or cannot be had at once.
-func (s *Store) Versions(ctx context.Context, ref Ref) (versions []Info, whole bool) {
+// Versions lists up to so many of a key's versions, newest first, but for delete markers. It lists none if they cannot be had at once.
+func (s *Store) Versions(ctx context.Context, ref Ref, most int32) (versions []Info, whole bool) {
 	var page *s3.ListObjectVersionsOutput
 	err := s.timed(ctx, func(ctx context.Context) (err error) {
-		page, err = s.client.ListObjectVersions(ctx, &s3.ListObjectVersionsInput{Bucket: &ref.Bucket, Prefix: &ref.Key})
+		page, err = s.client.ListObjectVersions(ctx, &s3.ListObjectVersionsInput{Bucket: &ref.Bucket, Prefix: &ref.Key, MaxKeys: &most})
 		return err
 	})
 	if err != nil {

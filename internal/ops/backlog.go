@@ -55,7 +55,9 @@ func (d Deployment) countUndelivered(ctx context.Context, live *jetstream.Consum
 			}
 			routes, _ := d.cfg.Routes(object.Bucket, object.Key) // nor does an unrouted key
 			for _, feed := range routes {
-				feeds.of(feed.Name).Backlog++
+				if !object.Deleted || feed.Retracts() {
+					feeds.of(feed.Name).Backlog++
+				}
 			}
 		}
 	}

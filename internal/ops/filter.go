@@ -1,7 +1,10 @@
 package ops
 
 import (
+	"context"
 	"fmt"
+	"net/url"
+	"slices"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
@@ -9,15 +12,52 @@ import (
 	"arrowfeed/feed/wire"
 )
 
+// special has the characters that make a pattern more than a key.
+const special = `*?[{\%`
+
 // Filter selects objects. The zero Filter selects all.
-type Filter struct{ feed, pattern string }
+type Filter struct {
+	feed, pattern string
+	// only is the key that the pattern names outright, if there is such an object.
+	only string
+}
 
 // NewFilter takes a feed's name and a pattern for keys or for s3:// addresses. Either may be "".
-func NewFilter(feed, pattern string) (Filter, error) {
+// A pattern that is the printed address or the key of a known object selects no other key.
+func (d Deployment) NewFilter(ctx context.Context, feed, pattern string) (Filter, error) {
+	f := Filter{feed: feed, pattern: pattern}
+	if !strings.ContainsAny(pattern, special) {
+		return f, nil
+	}
+	keys := []string{f.key()}
+	if decoded, err := url.PathUnescape(f.key()); err == nil {
+		keys = slices.Insert(keys, 0, decoded)
+	}
+	for _, key := range keys {
+		if known, err := d.knowsKey(ctx, f, key); known || err != nil {
+			f.only = key
+			return f, err
+		}
+	}
 	if !doublestar.ValidatePattern(pattern) {
 		return Filter{}, fmt.Errorf(`%q is not a valid pattern; close its brackets and braces, or put \ before them`, pattern)
 	}
-	return Filter{feed, pattern}, nil
+	return f, nil
+}
+
+func (d Deployment) knowsKey(ctx context.Context, f Filter, key string) (bool, error) {
+	for _, bucket := range d.cfg.S3.Buckets {
+		if !f.names(bucket, key) {
+			continue
+		}
+		if seen, err := d.ledger.HasSeen(ctx, bucket, key); seen || err != nil {
+			return seen, err
+		}
+		if letters, err := d.lettersAbout(ctx, wire.Source(bucket, key)); len(letters) > 0 || err != nil {
+			return err == nil, err
+		}
+	}
+	return false, nil
 }
 
 func (f Filter) selects(feed, bucket, key string) bool {
@@ -25,6 +65,9 @@ func (f Filter) selects(feed, bucket, key string) bool {
 }
 
 func (f Filter) matches(bucket, key string) bool {
+	if f.only != "" {
+		return key == f.only && f.names(bucket, key)
+	}
 	return f.pattern == "" || f.names(bucket, key) || doublestar.MatchUnvalidated(f.pattern, f.nameOf(bucket, key))
 }
 
@@ -52,7 +95,9 @@ func (f Filter) key() string {
 
 // prefix starts every key that the filter selects.
 func (f Filter) prefix() string {
-	const special = `*?[{\%`
+	if f.only != "" {
+		return f.only
+	}
 	key := f.key()
 	if bucket := strings.TrimSuffix(f.pattern, key); strings.ContainsAny(bucket, special) {
 		return "" // a wildcard there may stand for folders too
@@ -62,3 +107,6 @@ func (f Filter) prefix() string {
 	}
 	return key
 }
+
+// Only is the key of the known object that the pattern names outright, if its spelling left any doubt.
+func (f Filter) Only() string { return f.only }

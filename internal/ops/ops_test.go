@@ -283,3 +283,20 @@ func TestCommandsCostNoMoreAfterTenTimesTheHistory(t *testing.T) {
 		}
 	}
 }
+
+func TestAPatternThatNamesAnObjectSelectsNoOther(t *testing.T) {
+	keys := []string{"plain/x[1]", "plain/x1", "plain/a b", "plain/a%20b", "plain/open["}
+	s := history(t)
+	for _, key := range keys {
+		s.then("letter " + key)
+	}
+	for pattern, want := range map[string][]int{
+		"plain/x[1]": {0}, "plain/x[12]": {1}, "s3://b/plain/a%20b": {2}, "s3://b/plain/a%2520b": {3}, "plain/a%20b": {3}, "plain/open[": {4},
+	} {
+		filter, err := s.NewFilter(t.Context(), "", pattern)
+		testbed.Must(t, err)
+		letters, err := s.Failed(t.Context(), filter)
+		testbed.Must(t, err)
+		testbed.Equal(t, pattern, positions(letters), want)
+	}
+}

@@ -83,6 +83,9 @@ func (d Deployment) pastObjects(ctx context.Context, request ReplayRequest, lett
 			feeds, _ := d.cfg.Routes(last.Bucket, last.Key) // one that is unrouted is skipped with its reason
 			everyVersion := slices.ContainsFunc(feeds, config.Feed.KeepsVersions)
 			for load, err := range d.ledger.Backward(ctx, last) {
+				if load.Erased || load.Withdraws() {
+					continue
+				}
 				if !yield(target{Object: last.Object, Version: load.Version}, err) || err != nil {
 					return
 				}

@@ -107,6 +107,13 @@ func (b *Bed) Launch() *Worker {
 	return &Worker{Process: process, Name: name, t: b.T}
 }
 
+// Serving starts another command that has probes and metrics.
+func (b *Bed) Serving(command string, args ...string) *Worker {
+	process := Start(b.T, Environment(cmp.Or(b.AccessKey, command)), b.Binary, append([]string{command, "--config", b.File}, args...)...)
+	process.AwaitOutput(b.T, "serving metrics")
+	return &Worker{Process: process, Name: command, t: b.T}
+}
+
 // Worker starts a worker, and waits until it is pulling events.
 func (b *Bed) Worker() *Worker {
 	b.T.Helper()

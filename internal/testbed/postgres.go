@@ -1,6 +1,7 @@
 package testbed
 
 import (
+	"crypto/rand"
 	"fmt"
 	"os"
 	"os/exec"
@@ -92,4 +93,15 @@ func (p *Postgres) SQL(sql string) string {
 	output, err := p.Try(sql)
 	Must(p.t, err)
 	return output
+}
+
+// Database makes a new one for a test that shares the server.
+func (p *Postgres) Database(t testing.TB) *Postgres {
+	t.Helper()
+	own := *p
+	own.t = t
+	name := "db" + strings.ToLower(rand.Text())
+	own.SQL("create database " + name)
+	own.URL = strings.Replace(p.URL, "/postgres?", "/"+name+"?", 1)
+	return &own
 }

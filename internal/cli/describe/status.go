@@ -57,10 +57,11 @@ func generation(p *render.Page, load ops.LoadStatus) {
 			p.Row("  "+name, value)
 		}
 	}
+	detail(load.Withdrawn != "", "withdrawal", load.Withdrawn)
 	detail(load.Report.Reason != "", "reason", load.Report.Reason)
 	detail(load.Report.Unclaimed != "", "unclaimed", load.Report.Unclaimed)
 	detail(true, "subject", load.Subject)
-	detail(true, "content", fmt.Sprintf("%d bytes, ETag %s", load.Size, load.ETag))
+	detail(load.ETag != "", "content", fmt.Sprintf("%d bytes, ETag %s", load.Size, load.ETag))
 	detail(load.Version != "", "version", load.Version)
 	detail(!load.Finished.IsZero(), "ended", fmt.Sprintf("%s with %d rows, %d rescued", stamp(load.Finished), load.Report.Rows, load.Report.Rescued))
 	detail(load.Continues, "continues", fmt.Sprintf("generation %d, after row %d", load.Follows.Generation, load.Skipped))

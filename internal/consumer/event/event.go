@@ -26,6 +26,8 @@ type Object struct {
 	Key     string `json:"key"`
 	ETag    string `json:"etag,omitempty"`
 	Version string `json:"version,omitempty"`
+	// Deleted says that someone may have deleted it. Expiry by a lifecycle rule is no deletion.
+	Deleted bool `json:"deleted,omitempty"`
 	// Replay asks for a new generation of content that has been loaded before.
 	Replay *Replay `json:"replay,omitempty"`
 	// DecodedKey is set when the sender may or may not have encoded Key.
@@ -48,13 +50,15 @@ type notification struct {
 	ETag    string          `json:"etag"`
 	Version json.RawMessage `json:"version"`
 	Replay  *Replay         `json:"replay"`
+	Deleted bool            `json:"deleted"`
 
 	Records []json.RawMessage `json:"Records"`
 	Event   string            `json:"Event"`
 
-	EventName   string   `json:"eventName"` // one of Records
-	EventSource string   `json:"eventSource"`
-	S3          *subject `json:"s3"`
+	EventName   string                           `json:"eventName"` // one of Records
+	EventSource string                           `json:"eventSource"`
+	S3          *subject                         `json:"s3"`
+	Source      struct{ Host, UserAgent string } `json:"source"` // MinIO's
 
 	Type    string `json:"Type"` // SNS
 	Message string `json:"Message"`
@@ -68,6 +72,7 @@ type notification struct {
 }
 
 type subject struct {
+	Reason string `json:"reason"` // EventBridge's
 	Bucket struct {
 		Name string `json:"name"`
 	} `json:"bucket"`
@@ -83,8 +88,8 @@ func (s *subject) object() Object {
 	return Object{Bucket: s.Bucket.Name, Key: s.Object.Key, ETag: s.Object.ETag, Version: cmp.Or(s.Object.Version, s.Object.BridgeVersion)}
 }
 
-// Parse returns the objects that an event says were created. Test events and
-// deletions name none. When some records are malformed, it returns the objects
+// Parse returns the objects that an event says were created or deleted. Test events and
+// expiries name none. When some records are malformed, it returns the objects
 // of the others together with the error.
 func Parse(body []byte) ([]Object, error) { return parse(body, maxEnvelopes) }
 
@@ -139,12 +144,19 @@ func (n notification) native() ([]Object, error) {
 	if err != nil {
 		return nil, errors.New("the event's bucket and version must be strings")
 	}
+	if n.Deleted {
+		return deleted(object), nil
+	}
 	return checked(object)
 }
 
 func (n notification) record() ([]Object, error) {
+	kind, _, _ := strings.Cut(strings.TrimPrefix(n.EventName, "s3:"), ":")
+	// AWS and Ceph give an expiry a name of its own, and MinIO a sender.
+	expired := strings.Contains(strings.ToLower(n.Source.Host+n.Source.UserAgent), "[ilm-")
+	isDeletion := kind == "ObjectRemoved" && !expired && !strings.HasSuffix(n.EventName, ":NoOP")
 	// A record without a name is taken as a creation: looking at a key does no harm.
-	if n.EventName != "" && !strings.HasPrefix(strings.TrimPrefix(n.EventName, "s3:"), "ObjectCreated") {
+	if kind != "" && !strings.HasPrefix(kind, "ObjectCreated") && !isDeletion {
 		return nil, nil
 	}
 	object := n.S3.object()
@@ -155,18 +167,35 @@ func (n notification) record() ([]Object, error) {
 		}
 		object.Key = key
 	}
+	if isDeletion {
+		return deleted(object), nil
+	}
 	return checked(object)
 }
 
 func (n notification) bridged() ([]Object, error) {
-	if n.DetailType != "Object Created" {
+	isDeletion := n.DetailType == "Object Deleted" && n.Detail.Reason != "Lifecycle Expiration"
+	if n.DetailType != "Object Created" && !isDeletion {
 		return nil, nil
 	}
 	object := n.Detail.object()
 	if decoded, err := url.QueryUnescape(object.Key); err == nil && decoded != object.Key && utf8.ValidString(decoded) {
 		object.DecodedKey = decoded
 	}
+	if isDeletion {
+		return deleted(object), nil
+	}
 	return checked(object)
+}
+
+// deleted names a key in each spelling that it may have, since the store cannot be asked which one is gone.
+// A key that cannot be checked was never loaded.
+func deleted(object Object) (objects []Object) {
+	for _, key := range []string{object.Key, object.DecodedKey} {
+		named, _ := checked(Object{Bucket: object.Bucket, Key: key, Deleted: true})
+		objects = append(objects, named...)
+	}
+	return objects
 }
 
 func (o Object) isOversize() bool {

@@ -15,6 +15,7 @@ func record(source, name, object string) string {
 func TestParse(t *testing.T) {
 	put := record("aws:s3", "ObjectCreated:Put", `{"key":"a+b%2B%C3%A9.csv","eTag":"e","versionId":"v"}`)
 	records, named := `{"Records":[`+put+`]}`, []Object{{Bucket: "b", Key: "a b+é.csv", ETag: "e", Version: "v"}}
+	deletion := []Object{{Bucket: "b", Key: "a", Deleted: true}}
 	bridged := `{"version":"0","source":"aws.s3","detail-type":%q,"detail":{"bucket":{"name":"b"},"object":{"key":"a+b","etag":"e","version-id":"v"}}}`
 	for _, tt := range []struct {
 		name, body string
@@ -32,8 +33,14 @@ func TestParse(t *testing.T) {
 		{"Ceph keys are not encoded", `{"Records":[` + record("ceph:s3", "ObjectCreated:Put", `{"key":"a+100%","etag":"e"}`) + `]}`,
 			[]Object{{Bucket: "b", Key: "a+100%", ETag: "e"}}, ""},
 		{"EventBridge keys may be either", fmt.Sprintf(bridged, "Object Created"), []Object{{Bucket: "b", Key: "a+b", DecodedKey: "a b", ETag: "e", Version: "v"}}, ""},
-		{"an EventBridge deletion names nothing", fmt.Sprintf(bridged, "Object Deleted"), nil, ""},
-		{"a deletion names nothing", `{"Records":[` + record("aws:s3", "ObjectRemoved:Delete", `{"key":"a"}`) + `]}`, nil, ""},
+		{"an EventBridge deletion names both", fmt.Sprintf(bridged, "Object Deleted"),
+			[]Object{{Bucket: "b", Key: "a+b", Deleted: true}, {Bucket: "b", Key: "a b", Deleted: true}}, ""},
+		{"a deletion names no content", record("aws:s3", "ObjectRemoved:DeleteMarkerCreated", `{"key":"a","versionId":"v"}`), deletion, ""},
+		{"a native deletion", `{"bucket":"b","key":"a","deleted":true}`, deletion, ""},
+		{"an expiry at AWS is none", record("aws:s3", "LifecycleExpiration:Delete", `{"key":"a"}`), nil, ""},
+		{"nor through EventBridge", strings.Replace(fmt.Sprintf(bridged, "Object Deleted"), `"detail":{`, `"detail":{"reason":"Lifecycle Expiration",`, 1), nil, ""},
+		{"nor at Ceph", record("ceph:s3", "ObjectLifecycle:Expiration:Current", `{"key":"a"}`), nil, ""},
+		{"nor at MinIO", `{"source":{"userAgent":"Internal: [ILM-Expiry]"},` + record("minio:s3", "s3:ObjectRemoved:Delete", `{"key":"a"}`)[1:], nil, ""},
 		{"a test event names nothing", `{"Event":"s3:TestEvent","Bucket":"b"}`, nil, ""},
 		{"a bad record does not hide a good one", `{"Records":[` + record("aws:s3", "ObjectCreated:Put", `{"key":"%zz"}`) + `,` + put + `]}`, named, "record 1"},
 		{"not JSON", `a.csv`, nil, "not a JSON notification"},

@@ -77,7 +77,7 @@ func (l *leaf) wholeRows() int {
 func (l *leaf) fill(rows int) error {
 	share := max(valueBytes/len(l.reader.leaves), 1<<10)
 	for l.wholeRows() < rows {
-		held := l.values.bytes() + len(l.repetition) + len(l.definitions)
+		held := l.values.bytes() + len(l.repetition) + len(l.definitions) + l.nullsInLists()*slotBytes
 		if l.wholeRows() > 0 && held >= share {
 			return nil
 		}
@@ -100,6 +100,16 @@ func (l *leaf) fill(rows int) error {
 		l.makeRoom(l.values.bytes()) // a value can be far above the mean
 	}
 	return nil
+}
+
+// slotBytes is about what a null takes in an array, though it takes nothing in a page.
+const slotBytes = 9
+
+func (l *leaf) nullsInLists() int {
+	if l.maxRepetition == 0 {
+		return 0
+	}
+	return max(l.decoded.levels-l.decoded.values-l.decoded.rows, 0)
 }
 
 // makeRoom asks for so many bytes of values, and for the array that is made of them.

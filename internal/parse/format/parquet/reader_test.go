@@ -86,6 +86,16 @@ func TestLongValuesMakeShortBatches(t *testing.T) {
 	}
 }
 
+func TestNullsInAListCountTowardsItsRow(t *testing.T) {
+	type row struct {
+		Values []*int64 `parquet:",list"`
+	}
+	_, err := open(t, []row{{make([]*int64, 5_000_000)}}).Read(1)
+	if err == nil || !strings.Contains(err.Error(), "max_record_bytes") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestDeclaredSizesAreNotBelieved(t *testing.T) {
 	var c codecs
 	defer c.close()
