@@ -15,7 +15,7 @@ import (
 
 type parseCommand struct {
 	inputFlags
-	Format  string `enum:"table,ndjson,arrow" default:"table" help:"One of table, ndjson or arrow (one IPC stream)."`
+	Format  string `enum:"table,ndjson,arrow,parquet" default:"table" help:"One of table, ndjson, arrow (one IPC stream) or parquet."`
 	Output  string `placeholder:"F" help:"Write to this file or device. Default: -, standard output."`
 	Threads uint   `placeholder:"N" help:"Cores to use. Default: all."`
 }

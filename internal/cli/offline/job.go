@@ -88,7 +88,7 @@ func (j *Job) write(r *parse.Reader, metered *meter) (err error) {
 	j.out = out
 	defer closeInto(&err, out)
 	switch {
-	case j.Format != "arrow":
+	case !render.HasOneSchema(j.Format):
 		return j.writeAsItComes(r)
 	case j.Repeatable && out.CanStartAgain():
 		return j.writeUntilChange(r, metered)

@@ -8,6 +8,7 @@ import (
 	"github.com/apache/arrow/go/v17/arrow"
 
 	"arrowfeed/internal/base/safetext"
+	"arrowfeed/internal/cli/render/parquetfile"
 )
 
 // flushBytes is how much a writer gathers before it writes.
@@ -20,7 +21,7 @@ type Writer interface {
 	Close() error
 }
 
-// NewWriter returns a writer of table, ndjson or arrow.
+// NewWriter returns a writer of table, ndjson, arrow or parquet.
 func NewWriter(format string, w io.Writer, s *arrow.Schema) (Writer, error) {
 	switch format {
 	case "table":
@@ -29,9 +30,23 @@ func NewWriter(format string, w io.Writer, s *arrow.Schema) (Writer, error) {
 		return &ndjsonWriter{w: w}, nil
 	case "arrow":
 		return newArrowWriter(w, s), nil
+	case "parquet":
+		return newParquetWriter(w, s)
 	}
-	return nil, fmt.Errorf("%q is not a format; use table, ndjson or arrow", format)
+	return nil, fmt.Errorf("%q is not a format; use table, ndjson, arrow or parquet", format)
 }
+
+// newParquetWriter keeps a nil pointer out of the interface.
+func newParquetWriter(w io.Writer, s *arrow.Schema) (Writer, error) {
+	writer, err := parquetfile.NewWriter(w, s)
+	if err != nil {
+		return nil, err
+	}
+	return writer, nil
+}
+
+// HasOneSchema reports whether a format cannot start afresh when the schema changes.
+func HasOneSchema(format string) bool { return format == "arrow" || format == "parquet" }
 
 // Safe escapes what a terminal would act on.
 func Safe(text string) string { return safetext.Escape(text) }
