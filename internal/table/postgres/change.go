@@ -102,9 +102,13 @@ func (c *change) Delete(ctx context.Context, loads []table.Load) error {
 	return c.write(ctx, func() error {
 		var batch pgx.Batch
 		batch.Queue("set local enable_seqscan = off") // a table that was just filled has no statistics
-		statement := fmt.Sprintf("delete from %s where %s = $1 and %s = $2", c.table(), table.SourceColumn, table.GenerationColumn)
+		statement := fmt.Sprintf("delete from %s where %s = $1 and %s = any($2::bigint[])", c.table(), table.SourceColumn, table.GenerationColumn)
+		generations := map[string][]int64{}
 		for _, load := range loads {
-			batch.Queue(statement, load.Source, load.Generation).Exec(func(done pgconn.CommandTag) error {
+			generations[load.Source] = append(generations[load.Source], int64(load.Generation))
+		}
+		for source, replaced := range generations {
+			batch.Queue(statement, source, replaced).Exec(func(done pgconn.CommandTag) error {
 				c.next.Rows -= done.RowsAffected()
 				return nil
 			})
@@ -124,7 +128,7 @@ func (c *change) Append(ctx context.Context, batches table.Batches) error {
 func (c *change) Commit(ctx context.Context, state table.State) error {
 	return c.write(ctx, func() error {
 		if !c.found.Exists() { // an index is built faster than it is kept up
-			if _, err := c.conn.Exec(ctx, fmt.Sprintf("create index on %s (%s, %s)", c.table(), table.SourceColumn, table.GenerationColumn)); err != nil {
+			if _, err := c.conn.Exec(ctx, "create index on "+c.table()+" ("+table.SourceColumn+")"); err != nil {
 				return err
 			}
 		}

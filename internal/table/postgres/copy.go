@@ -3,6 +3,7 @@ package postgres
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 
 	"arrowfeed/internal/table"
@@ -43,7 +44,8 @@ func (c *change) copyRows(ctx context.Context, relation string, fill func(*encod
 		to.CloseWithError(err)
 		filled <- err
 	}()
-	statement := "copy " + relation + " (" + list(c.next.attributes(), attribute.quoted) + ") from stdin (format binary)"
+	// Rows of a table that is made in this transaction can be written as frozen, which spares every later scan and vacuum.
+	statement := fmt.Sprintf("copy %s (%s) from stdin (format binary, freeze %t)", relation, list(c.next.attributes(), attribute.quoted), !c.found.Exists())
 	done, err := c.conn.PgConn().CopyFrom(ctx, from, statement)
 	_ = from.Close() // it stops fill, and cannot fail
 	if fault := <-filled; fault != nil && !errors.Is(fault, io.ErrClosedPipe) {

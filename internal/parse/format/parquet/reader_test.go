@@ -17,14 +17,19 @@ import (
 	"arrowfeed/internal/schema/celltext"
 )
 
-func open[T any](t *testing.T, rows []T, options ...pq.WriterOption) *Reader {
+func tryOpen[T any](t *testing.T, rows []T, options ...pq.WriterOption) (*Reader, error) {
 	t.Helper()
 	var file bytes.Buffer
 	if err := pq.Write(&file, rows, options...); err != nil {
 		t.Fatal(err)
 	}
 	budget, _ := input.NewBudget(nil, 500)
-	r, err := Open(io.NewSectionReader(bytes.NewReader(file.Bytes()), 0, int64(file.Len())), Options{Limits: settings.Limits{}.WithDefaults(), Budget: budget})
+	return Open(io.NewSectionReader(bytes.NewReader(file.Bytes()), 0, int64(file.Len())), Options{Limits: settings.Limits{}.WithDefaults(), Budget: budget})
+}
+
+func open[T any](t *testing.T, rows []T, options ...pq.WriterOption) *Reader {
+	t.Helper()
+	r, err := tryOpen(t, rows, options...)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -90,7 +95,7 @@ func TestNullsInAListCountTowardsItsRow(t *testing.T) {
 	type row struct {
 		Values []*int64 `parquet:",list"`
 	}
-	_, err := open(t, []row{{make([]*int64, 5_000_000)}}).Read(1)
+	_, err := tryOpen(t, []row{{make([]*int64, 5_000_000)}})
 	if err == nil || !strings.Contains(err.Error(), "max_record_bytes") {
 		t.Errorf("got %v", err)
 	}
