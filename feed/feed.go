@@ -8,7 +8,7 @@ package feed
 
 import (
 	"context"
-	"errors"
+	"fmt"
 	"time"
 
 	"github.com/apache/arrow/go/v17/arrow"
@@ -20,13 +20,6 @@ import (
 	"arrowfeed/internal/retry"
 	"arrowfeed/internal/sink/stored"
 )
-
-// ErrExpired is what Load.Batches yields, before any rows, when the stream no
-// longer holds all of a load or of the loads that it continues.
-var ErrExpired = stored.ErrExpired
-
-// ErrCut is what Load.Batches yields when a load breaks off after some of its rows. `worker verify --repair` loads it again.
-var ErrCut = stored.ErrCut
 
 const (
 	patience  = 30 * time.Second
@@ -59,8 +52,11 @@ type Query struct {
 	// Feed is a feed's name, or "" for all feeds.
 	Feed string
 	// Cursor, when set, leaves out the loads that had finished at the last Commit
-	// under this name and Feed. One program at a time should use a cursor.
+	// under this name and Feed. One connection holds a cursor at a time: Select returns
+	// ErrCursorHeld if another does, and waits a few seconds if that one has died.
 	Cursor string
+	// KeepCursor holds the cursor until Close, also while there is nothing to commit.
+	KeepCursor bool
 	// After leaves out the loads that had finished at a position. It is for callers that store their own, in place of a Cursor.
 	After Position
 	// PageSize, when set, is about how many Loads a Selection has at a time, so that
@@ -69,18 +65,21 @@ type Query struct {
 }
 
 // Select finds the loads for a query.
-func (r *Reader) Select(ctx context.Context, query Query) (_ *Selection, err error) {
-	s := &Selection{ledger: r.ledger, stream: r.stream, query: query, schemas: map[string]*arrow.Schema{}}
-	if err := s.resume(ctx, query.After.at); err != nil {
+func (r *Reader) Select(ctx context.Context, query Query) (*Selection, error) {
+	if query.Cursor != "" && query.After != (Position{}) {
+		return nil, fmt.Errorf("%w: it has both Cursor and After", ErrBadQuery)
+	}
+	s := &Selection{ledger: r.ledger, stream: r.stream, query: query, at: query.After.at, schemas: map[string]*arrow.Schema{}}
+	if err := s.takeCursor(ctx); err != nil {
 		return nil, err
 	}
-	if query.Cursor != "" {
-		if query.After != (Position{}) {
-			return nil, errors.New("a query cannot have both Cursor and After")
-		}
-		if s.covered, err = r.ledger.Cursor(ctx, query.Cursor, query.Feed); err != nil {
-			return nil, err
-		}
+	err := s.advance(ctx)
+	if err == nil && len(s.Loads) == 0 { // a caller that is given nothing may never commit
+		err = s.Commit(ctx)
 	}
-	return s, s.advance(ctx)
+	if err != nil {
+		s.Close()
+		return nil, err
+	}
+	return s, nil
 }

@@ -24,7 +24,7 @@ type Load struct {
 	Report
 	// FirstRow is how many of the file's rows come before this load's. It is not 0 when the file has grown.
 	FirstRow int64 `json:"first_row"`
-	// Replaces lists the loads that an earlier Selection returned and this one corrects. Delete their rows.
+	// Replaces lists the loads that an earlier Selection returned, committed or not, and this one corrects. Delete their rows.
 	Replaces []Replaced `json:"replaces"`
 
 	selection     *Selection

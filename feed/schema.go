@@ -135,7 +135,7 @@ func (s *Selection) unify(ctx context.Context, loads []*Load) (union schema.Sche
 			union, err = schema.Union(union, columns)
 		}
 		if err != nil {
-			return nil, fmt.Errorf("%s cannot share a schema with the other loads: %w", load.Source, err)
+			return nil, fmt.Errorf("%s %w: %w", load.Source, ErrNoCommonSchema, err)
 		}
 		merged[kindOf(load)] = true
 	}

@@ -2,12 +2,12 @@ package feed
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/apache/arrow/go/v17/arrow"
 
+	"arrowfeed/feed/wire"
 	"arrowfeed/internal/ledger"
 	"arrowfeed/internal/retry"
 	"arrowfeed/internal/sink/stored"
@@ -21,6 +21,9 @@ type Selection struct {
 	ledger *ledger.Ledger
 	stream stored.Stream
 	query  Query
+	// With a cursor: the revision at which it stood, and the latest that any of its readers was given loads up to.
+	hold           *ledger.Hold
+	start, offered uint64
 	// The selection has what ended after one revision of the ledger, and up to another.
 	from, covered uint64
 	at            place
@@ -51,7 +54,12 @@ func (s *Selection) More(ctx context.Context) (bool, error) {
 // Next waits until more loads have finished, and sets Loads to those.
 func (s *Selection) Next(ctx context.Context) error {
 	if !s.later.isEmpty() {
-		return errPagesLeft
+		return ErrPagesLeft
+	}
+	if s.hold != nil {
+		if err := s.hold.TakeAgain(ctx); err != nil {
+			return err
+		}
 	}
 	for s.Loads = nil; len(s.Loads) == 0; {
 		if err := retry.Sleep(ctx, pollEvery); err != nil {
@@ -64,30 +72,22 @@ func (s *Selection) Next(ctx context.Context) error {
 	return nil
 }
 
-// Commit moves the query's cursor past the selection. Call it only once the rows of all pages are safely stored.
-func (s *Selection) Commit(ctx context.Context) error {
-	if !s.later.isEmpty() {
-		return errPagesLeft
-	}
-	if s.query.Cursor == "" {
-		return nil
-	}
-	return s.ledger.MoveCursor(ctx, s.query.Cursor, s.query.Feed, s.covered)
-}
-
-var errPagesLeft = errors.New("the selection has pages that were not read; call More until it reports false")
-
 // advance selects what has ended since the last selection. If it fails, that is still to be selected.
 func (s *Selection) advance(ctx context.Context) (err error) {
 	now, err := s.ledger.Now(ctx)
-	if err != nil || now.Revision == s.covered {
+	unchanged := s.covered > 0 && now.Revision == s.at.Seen.Revision && now.Time.Equal(s.at.Seen.Time)
+	if err != nil || unchanged {
 		return err
 	}
-	if now.Revision < s.covered {
+	at, err := s.verify(ctx, s.at)
+	if err != nil {
+		return err
+	}
+	if now.Revision < s.start {
 		return fmt.Errorf("%w: it has gone back", ErrLedgerChanged)
 	}
-	last := s.at.Last
-	s.from = s.covered
+	last := at.Last
+	s.from = max(s.start, at.Last.Revision, at.Seen.Revision)
 	s.columns = columns{}
 	defer func() {
 		if err != nil {
@@ -117,9 +117,15 @@ func (s *Selection) advance(ctx context.Context) (err error) {
 			}
 		}
 	}
+	covered := max(now.Revision, last.Revision)
+	if len(page) > 0 {
+		if err := s.offer(ctx, covered); err != nil {
+			return err
+		}
+	}
 	s.show(page)
-	s.at.Last, s.at.Seen = last, now
-	s.covered = max(now.Revision, last.Revision)
+	at.Last, at.Seen = last, now
+	s.at, s.covered = at, covered
 	return nil
 }
 
@@ -156,15 +162,21 @@ func (s *Selection) since(loads ledger.Loads, revision uint64) (found []*Load) {
 		byGeneration[record.Generation] = load
 		found = append(found, load)
 	}
-	noteReplaced(byGeneration, loads, revision)
+	noteReplaced(byGeneration, loads, revision, s.offered)
 	return found
 }
 
-// noteReplaced names each load that stood at a revision in the Replaces of the current load that took its place.
-func noteReplaced(current map[int]*Load, loads ledger.Loads, revision uint64) {
-	known := slices.DeleteFunc(slices.Clone(loads), func(l ledger.Load) bool { return l.EndRevision > revision })
+// noteReplaced names each load that stood at a revision, or ended after it and may have
+// been offered, in the Replaces of the current load that took its place.
+func noteReplaced(current map[int]*Load, loads ledger.Loads, revision, offered uint64) {
+	given := slices.DeleteFunc(slices.Clone(loads), func(l ledger.Load) bool { return l.EndRevision > revision }).Current()
+	for _, load := range loads {
+		if load.State == wire.EndOK && revision < load.EndRevision && load.EndRevision <= offered {
+			given = append(given, load)
+		}
+	}
 	replacements := loads.Replacements()
-	for _, old := range known.Current() {
+	for _, old := range given {
 		by := replacements[old.Generation]
 		for by != nil && replacements[by.Generation] != nil {
 			by = replacements[by.Generation]

@@ -156,7 +156,7 @@ func TestCursorReturnsEachChangeOnce(t *testing.T) {
 	manifest := filepath.Join(t.TempDir(), "loads.ndjson")
 	expect := func(rows, loads string) {
 		t.Helper()
-		testbed.Equal(t, "rows", column(t, b, "v", "--cursor", "warehouse", "--loads", manifest), rows)
+		testbed.Equal(t, "rows", column(t, b, "v", "--cursor", "warehouse", "--exec", "cat", "--loads", manifest), rows)
 		listed := decode[struct {
 			Generation int
 			Replaces   []struct{ Generation int }
@@ -168,7 +168,7 @@ func TestCursorReturnsEachChangeOnce(t *testing.T) {
 	expect("", "[]")
 
 	b.Load("a.csv", "k,v\na,1\nb,2\n")
-	_, _, err := b.Try("read", "--cursor", "warehouse", "--output", "/dev/full")
+	_, _, err := b.Try("read", "--cursor", "warehouse", "--exec", "cat >/dev/full")
 	testbed.Equal(t, "a read to a full disk failed", err != nil, true)
 	expect("2", "[{2 []}]")
 
@@ -250,12 +250,12 @@ func TestReadRefusesOneFileForRowsAndLoads(t *testing.T) {
 		{in("soft"), in("unborn")},
 		{"-", "/dev/stdout"},
 	} {
-		_, said, _ := b.Try("read", "--cursor", "c", "--output", paths[0], "--loads", paths[1])
+		_, said, _ := b.Try("read", "--cursor", "c", "--at-most-once", "--output", paths[0], "--loads", paths[1])
 		testbed.Contains(t, said, "would mix its lines with the rows")
 	}
 	content, err := os.ReadFile(old)
 	testbed.Must(t, err)
 	testbed.Equal(t, "the file that was there", string(content), "kept")
 	b.Run("read", "--output", os.DevNull, "--loads", os.DevNull)
-	testbed.Contains(t, b.Run("read", "--cursor", "c"), "elm")
+	testbed.Contains(t, b.Run("read", "--cursor", "c", "--at-most-once"), "elm")
 }

@@ -129,7 +129,7 @@ func recordReleaseStore(t *testing.T, binary string) {
 	for _, file := range beforeCursor {
 		b.Load(file.key, file.content)
 	}
-	b.Run("read", "--feed", "orders", "--cursor", "warehouse")
+	b.Run("read", "--feed", "orders", "--cursor", "warehouse", "--output", filepath.Join(t.TempDir(), "rows"))
 	for _, file := range afterCursor {
 		b.Load(file.key, file.content)
 	}

@@ -230,7 +230,7 @@ func TestDocumentedPermissionsAreEnough(t *testing.T) {
 	}
 	b.Settle()
 	as("reader", "")
-	testbed.Equal(t, "rows", strings.Count(b.Run("read", "--cursor", "c", "--format", "ndjson"), "\n"), 10_002)
+	testbed.Equal(t, "rows", strings.Count(b.Run("read", "--cursor", "c", "--exec", "cat", "--format", "ndjson"), "\n"), 10_002)
 	stop(w)
 
 	as("sweeper", "output: {keep_replaced: 1ms}")

@@ -68,7 +68,7 @@ func repeatedEventsLoadNothing(t *testing.T, b *testbed.Bed) {
 }
 
 func cursorGoesOn(t *testing.T, b *testbed.Bed) {
-	unread := func() string { return column(t, b, "id", "--feed", "orders", "--cursor", "warehouse") }
+	unread := func() string { return column(t, b, "id", "--feed", "orders", "--cursor", "warehouse", "--exec", "cat") }
 	testbed.Equal(t, "rows that the release stored after the cursor", unread(), "3 2 4 5")
 
 	b.Worker()

@@ -9,6 +9,7 @@ type cli struct {
 	Parse    parseCommand    `cmd:"" help:"Parse one file offline."`
 	Preview  previewCommand  `cmd:"" help:"Show how the start of a file is read, and why."`
 	Read     readCommand     `cmd:"" help:"Print the rows of finished loads."`
+	Cursors  cursorsCommand  `cmd:"" help:"List the cursors with their lag, or reset or delete one."`
 	Sync     syncCommand     `cmd:"" help:"Keep a PostgreSQL or Iceberg table equal to a feed."`
 	Status   statusCommand   `cmd:"" help:"Show what has happened to each feed, or to one object."`
 	Replay   replayCommand   `cmd:"" help:"Load dead letters or other objects again."`

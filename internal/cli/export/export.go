@@ -1,4 +1,4 @@
-// Package export writes selected loads to files, and only then moves their cursor.
+// Package export writes selected loads to files or a command, and moves their cursor.
 package export
 
 import (
@@ -14,65 +14,32 @@ import (
 	"arrowfeed/internal/cli/render"
 )
 
-// Options say what is written, and where.
-type Options struct {
-	Format    string
-	RowsPath  string // "" or "-" for standard output
-	LoadsPath string // "" for none, "-" for standard output
-	Notices   io.Writer
-
-	Follow, WithSource, AllowExpired bool
-	// Durable waits for the disk before the cursor moves.
-	Durable bool
-}
-
-// hasOneSchema is true of formats that state it once, even when there are no rows.
-func (o Options) hasOneSchema() bool { return o.Format == "arrow" || o.Format == "parquet" }
-
-// checkApart refuses one destination for the rows and the loads.
-func (o Options) checkApart() error {
-	if o.LoadsPath == "" || !render.SameDestination(o.RowsPath, o.LoadsPath) {
-		return nil
-	}
-	return fmt.Errorf("--loads %s would mix its lines with the rows, which go to the same place; give each a file of its own", o.LoadsPath)
-}
-
 type exporter struct {
 	Options
-	rows, loads *render.Destination
+	rows, loads io.Writer
 	writer      render.Writer
 	schema      *arrow.Schema
 	expired     int
 }
 
-// Write writes a selection and, with Follow, every later one until ctx ends.
+// Write writes a selection and, with Follow, every later one until ctx ends. The options must have passed Check.
 func Write(ctx context.Context, selection *feed.Selection, options Options) (err error) {
-	if options.Follow && options.Format == "parquet" {
-		return errors.New("a Parquet file cannot be read until it has ended, and --follow has no end; use --format arrow or ndjson")
-	}
-	if err := options.checkApart(); err != nil { // before a file that exists is emptied
+	out, err := options.outlet()
+	if err != nil {
 		return err
 	}
+	defer func() { err = errors.Join(err, out.Close()) }()
 	e := &exporter{Options: options}
-	if e.rows, err = render.Create(e.RowsPath); err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, e.rows.Close()) }()
-	if err := options.checkApart(); err != nil { // a new file can be compared only once it exists
-		return err
-	}
-	if e.LoadsPath != "" {
-		if e.loads, err = render.Create(e.LoadsPath); err != nil {
-			return err
-		}
-		defer func() { err = errors.Join(err, e.loads.Close()) }()
-	}
 	defer func() { err = errors.Join(err, e.closeWriter()) }()
 	for {
+		if e.rows, e.loads, err = out.begin(); err != nil {
+			return err
+		}
+		hasLoads := len(selection.Loads) > 0
 		if err := e.write(ctx, selection); err != nil {
 			return err
 		}
-		if err := selection.Commit(ctx); err != nil || !e.Follow {
+		if err := out.deliver(ctx, selection, hasLoads); err != nil || !e.Follow {
 			return err
 		}
 		if err := selection.Next(ctx); err != nil {
@@ -94,18 +61,18 @@ func (e *exporter) write(ctx context.Context, selection *feed.Selection) error {
 	if err := e.writePages(ctx, selection); err != nil {
 		return err
 	}
-	if !e.hasOneSchema() || !e.Follow {
+	if !e.hasOneSchema() || !e.isEndless() {
 		if err := e.closeWriter(); err != nil {
 			return err
 		}
 	}
-	if e.expired > 0 && !e.AllowExpired {
+	switch {
+	case e.expired == 0 || e.AllowExpired:
+		return nil
+	case e.isDirect():
 		return fmt.Errorf("%d loads have expired and were left out; replay their objects, or pass --allow-expired", e.expired)
 	}
-	if !e.Durable {
-		return nil
-	}
-	return e.sync()
+	return fmt.Errorf("%d loads have expired, so no rows were handed over; replay their objects, or pass --allow-expired", e.expired)
 }
 
 func (e *exporter) writePages(ctx context.Context, selection *feed.Selection) error {
@@ -113,9 +80,9 @@ func (e *exporter) writePages(ctx context.Context, selection *feed.Selection) er
 		for _, load := range selection.Loads {
 			err := e.writeLoad(ctx, load)
 			if errors.Is(err, feed.ErrExpired) {
-				e.expired++
-				e.notice("left out: %v", err)
-			} else if err != nil {
+				err = e.leaveOut(load, err)
+			}
+			if err != nil {
 				return err
 			}
 		}
@@ -125,11 +92,16 @@ func (e *exporter) writePages(ctx context.Context, selection *feed.Selection) er
 	}
 }
 
-func (e *exporter) sync() error {
-	if err := e.rows.Sync(); err != nil || e.loads == nil {
-		return err
+// leaveOut still lists an expired correction, since no later load will name those that it replaces.
+func (e *exporter) leaveOut(load *feed.Load, why error) error {
+	e.expired++
+	e.notice("left out: %v", why)
+	if len(load.Replaces) == 0 {
+		return nil
 	}
-	return e.loads.Sync()
+	emptied := *load
+	emptied.Report = feed.Report{}
+	return e.list(listed{Load: &emptied, Expired: true})
 }
 
 func (e *exporter) notice(format string, args ...any) {
@@ -153,6 +125,16 @@ func (e *exporter) writeLoad(ctx context.Context, load *feed.Load) error {
 		}
 		before += batch.NumRows()
 	}
+	return e.list(listed{Load: load})
+}
+
+// listed is a line of --loads.
+type listed struct {
+	*feed.Load
+	Expired bool `json:"expired,omitempty"`
+}
+
+func (e *exporter) list(load listed) error {
 	if e.loads != nil {
 		return json.NewEncoder(e.loads).Encode(load)
 	}
@@ -167,7 +149,7 @@ func (e *exporter) useSchema(s *arrow.Schema) error {
 	case e.writer != nil && e.schema.Equal(s):
 		return nil
 	case e.writer != nil && e.hasOneSchema():
-		return errors.New("the schema has changed, and an Arrow stream has only one; run again with --cursor to go on, or follow with --format ndjson")
+		return errors.New("the schema has changed, and an Arrow stream has only one; run again with --cursor to go on, or follow with --exec or --format ndjson")
 	}
 	if err := e.closeWriter(); err != nil {
 		return err

@@ -49,14 +49,6 @@ func (d *Destination) Close() error {
 	return d.File.Close()
 }
 
-// Sync waits for the disk, unless the destination is a pipe or a device.
-func (d *Destination) Sync() error {
-	if info, err := d.Stat(); err != nil || !info.Mode().IsRegular() {
-		return err
-	}
-	return d.File.Sync()
-}
-
 // CanStartAgain reports whether creating the destination anew takes back what was written.
 func (d *Destination) CanStartAgain() bool {
 	info, err := d.Stat()
