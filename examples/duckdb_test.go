@@ -30,6 +30,7 @@ type warehouse struct {
 }
 
 func newWarehouse(t *testing.T) warehouse {
+	t.Parallel()
 	python := needs(t, "the Python packages duckdb and pyarrow", ".", "python3", "-c", "import duckdb, pyarrow")
 	w := warehouse{testbed.New(t, testbed.Options{Config: feeds}), python, filepath.Join(t.TempDir(), "warehouse.duckdb")}
 	w.Worker()
@@ -48,12 +49,17 @@ func (w warehouse) runRecipe(workerDir string) (string, error) {
 func (w warehouse) expect(summary, rows string) {
 	w.T.Helper()
 	output, _ := w.runRecipe(filepath.Dir(w.Binary))
-	testbed.Equal(w.T, "output", output, "orders: "+summary)
-	const query = `import duckdb, sys
-print(*duckdb.connect(sys.argv[1]).execute("SELECT * EXCLUDE (_source, _generation, _row, _rescued) FROM orders ORDER BY ALL").fetchall())`
-	table, err := exec.Command(w.python, "-c", query, w.database).CombinedOutput()
-	testbed.Equal(w.T, "table", strings.TrimSpace(string(table)), rows)
-	testbed.Must(w.T, err)
+	testbed.Contains(w.T, output, "orders: "+summary)
+	testbed.Equal(w.T, "table", w.query("SELECT * EXCLUDE (_source, _generation, _row, _rescued) FROM orders ORDER BY ALL"), rows)
+}
+
+func (w warehouse) query(sql string) string {
+	const program = "import duckdb, sys; print(*duckdb.connect(sys.argv[1]).execute(sys.argv[2]).fetchall())"
+	table, err := exec.Command(w.python, "-c", program, w.database, sql).CombinedOutput()
+	if err != nil {
+		w.T.Fatalf("%v: %s", err, table)
+	}
+	return strings.TrimSpace(string(table))
 }
 
 // interrupt runs the recipe with a shell script in place of `worker`, and expects it to fail.
@@ -71,8 +77,8 @@ func TestDuckDBFollowsCorrectionsAndSkipsFailedLoads(t *testing.T) {
 	w.Load("orders/a.csv", "id,qty\n1,10\n2,20\n")
 	w.Load("orders/b b.csv", "id,qty\n3,30\n")
 	w.Load("elsewhere.csv", "id,qty\n0,0\n")
-	w.expect("built from 2 loads", "(1, 10) (2, 20) (3, 30)")
-	w.expect("0 loads added, 0 replaced", "(1, 10) (2, 20) (3, 30)")
+	w.expect("2 loads added, 0 replaced", "(1, 10) (2, 20) (3, 30)")
+	w.expect("nothing new", "(1, 10) (2, 20) (3, 30)")
 
 	w.Load("orders/a.csv", "id,qty\n1,11\n")
 	w.Load("orders/b b.csv", "id,qty\n3,30\n4,40\n")
@@ -82,28 +88,40 @@ func TestDuckDBFollowsCorrectionsAndSkipsFailedLoads(t *testing.T) {
 	if failed := w.Loads()[testbed.Source("orders/b%20b.csv")][2]; failed.Header("End") != "failed" || failed.Rows == 0 {
 		t.Fatalf("want a failed load with rows in the stream, got %q with %d", failed.Header("End"), failed.Rows)
 	}
-	w.expect("0 loads added, 0 replaced", "(1, 11) (3, 30) (4, 40)")
+	w.expect("nothing new", "(1, 11) (3, 30) (4, 40)")
 
 	w.Load("orders/b b.csv", "id,qty\n5,50\n")
 	w.expect("1 loads added, 2 replaced", "(1, 11) (5, 50)")
 
 	w.Load("orders/c.csv", "id,qty,note\n6,0.5,half\n")
-	w.expect("built from 3 loads", "(1, 11.0, None) (5, 50.0, None) (6, 0.5, 'half')")
+	w.expect("1 loads added, 0 replaced", "(1, 11.0, None) (5, 50.0, None) (6, 0.5, 'half')")
 }
 
-func TestDuckDBLosesNothingWhenInterrupted(t *testing.T) {
+func TestDuckDBHasEachRowOnceWhenInterrupted(t *testing.T) {
 	w := newWarehouse(t)
 	output, _ := w.runRecipe(filepath.Dir(w.Binary))
-	testbed.Equal(t, "output for an empty feed", output, "orders: built from 0 loads")
+	testbed.Equal(t, "output for an empty feed", output, "orders: nothing new")
 	w.Load("orders/a.csv", "id,qty\n1,10\n")
-	w.expect("built from 1 loads", "(1, 10)")
-
 	w.Load("orders/b.csv", "id,qty\n2,20\n")
-	w.interrupt("exit 1")
-	w.expect("1 loads added, 0 replaced", "(1, 10) (2, 20)")
 
-	// The cursor moves, and the recipe dies before it has applied the correction.
+	// The rows are stored, and the cursor does not move.
+	w.interrupt(`for a; do shift; [ "$before" = --exec ] && a="$a; exit 1"; before=$a; set -- "$@" "$a"; done; exec ` + w.Binary + ` "$@"`)
 	w.Load("orders/a.csv", "id,qty\n1,11\n")
-	w.interrupt(w.Binary + ` "$@" && kill -9 $PPID`)
-	w.expect("built from 2 loads", "(1, 11) (2, 20)")
+	w.expect("2 loads added, 1 replaced", "(1, 11) (2, 20)")
+}
+
+func TestDuckDBGoesOnWhenOldLoadsHaveExpired(t *testing.T) {
+	w := newWarehouse(t)
+	w.Load("orders/a.csv", "id,qty,day\n1,10,01/02/2026\n")
+	w.expect("1 loads added", "(1, 10, '01/02/2026')")
+	stream, err := w.JS.Stream(t.Context(), "BATCHES")
+	testbed.Must(t, err)
+	testbed.Must(t, stream.Purge(t.Context()))
+	w.Load("orders/b.csv", "id,qty,day\n2,20,03/02/2026\n")
+	w.expect("1 loads added", "(1, 10, '01/02/2026') (2, 20, '03/02/2026')")
+
+	w.Load("orders/c.csv", "id,qty,day\n3,0.5,25/02/2026\n")
+	w.expect("1 loads added", "(1, 10.0, None) (2, 20.0, datetime.date(2026, 2, 3)) (3, 0.5, datetime.date(2026, 2, 25))")
+	testbed.Contains(t, w.query("SELECT _rescued FROM orders WHERE id = 1"), `"day":"01/02/2026"`)
+	w.expect("nothing new", "(1, 10.0, None) (2, 20.0, datetime.date(2026, 2, 3)) (3, 0.5, datetime.date(2026, 2, 25))")
 }

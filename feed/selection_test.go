@@ -63,9 +63,7 @@ func TestACursorCannotPassPagesThatWereNotRead(t *testing.T) {
 	testbed.Must(t, err)
 	selection, err := reader.Select(t.Context(), feed.Query{Cursor: "c", PageSize: 1})
 	testbed.Must(t, err)
-	if selection.Commit(t.Context()) == nil {
-		t.Error("the cursor moved")
-	}
+	expectError(t, selection.Commit(t.Context()), feed.ErrPagesLeft)
 }
 
 func TestACursorReadCostsNoMoreAfterTenTimesTheHistory(t *testing.T) {

@@ -3,12 +3,14 @@
 pip install duckdb pyarrow
 python sync.py CONFIG FEED DATABASE
 
-`worker read` moves its cursor before DuckDB has the rows. So the table carries the cursor's
-name, as its comment, only while the two agree; a table without one is built again.
+`worker read --exec` runs this program again with the new rows, and moves its cursor if that succeeds.
+A crash between the two gives the same loads once more, so a load's rows are deleted before they are inserted.
+The table's comment names its cursor, so a table that was dropped is built again.
 """
 
 import json
-import pathlib
+import os
+import shlex
 import subprocess
 import sys
 import tempfile
@@ -18,68 +20,116 @@ import duckdb
 import pyarrow.ipc
 
 
+def quoted(name):
+    return '"' + name.replace('"', '""') + '"'
+
+
 class Mirror:
-    def __init__(self, config, feed, db, work):
-        self.config, self.feed, self.db = config, feed, db
-        self.table = '"' + feed.replace('"', '""') + '"'
-        self.rows_file, self.loads_file = work / "rows.arrows", work / "loads.ndjson"
+    def __init__(self, config, feed, database):
+        self.config, self.feed, self.database = config, feed, database
+        self.table = quoted(feed)
 
-    def sync(self):
-        query = "SELECT comment FROM duckdb_tables() WHERE table_name = ? AND comment LIKE 'duckdb-%'"
-        found = self.db.execute(query, [self.feed]).fetchone()
-        return self.update(found[0]) if found else self.rebuild()
-
-    def update(self, cursor):
-        self.set_cursor("")
-        try:
-            loads = self.read(cursor)
-        except (OSError, subprocess.CalledProcessError):
-            if not self.loads_file.exists() or self.loads_file.stat().st_size == 0:
-                self.set_cursor(cursor)  # nothing was handed over, so an outage costs no rebuild
-            raise
-        if self.columns("_arrived") != self.columns(self.table):
-            return self.rebuild()  # the worker brings earlier loads to the new schema
-        replaced = [[load["source"], old["generation"]] for load in loads for old in load["replaces"]]
-        self.db.begin()
-        for source_and_generation in replaced:
-            self.db.execute(f"DELETE FROM {self.table} WHERE _source = ? AND _generation = ?", source_and_generation)
-        self.db.execute(f"INSERT INTO {self.table} FROM _arrived")
-        self.set_cursor(cursor)
-        self.db.commit()
-        return f"{len(loads)} loads added, {len(replaced)} replaced"
-
-    def rebuild(self):
-        cursor = f"duckdb-{uuid.uuid4().hex}"
-        loads = self.read(cursor)
-        self.db.begin()
-        self.db.execute(f"CREATE OR REPLACE TABLE {self.table} AS FROM _arrived")
-        self.set_cursor(cursor)
-        self.db.commit()
-        return f"built from {len(loads)} loads"
-
-    def read(self, cursor):
-        """Puts the rows since the cursor in the view _arrived, and returns their loads."""
+    def read(self, *flags):
         subprocess.run(
-            ["worker", "read", "--config", self.config, "--feed", self.feed, "--cursor", cursor, "--with-source",
-             "--format", "arrow", "--output", self.rows_file, "--loads", self.loads_file],
+            ["worker", "read", "--config", self.config, "--feed", self.feed,
+             "--with-source", "--format", "arrow", "--allow-expired", *flags],
             check=True,
         )
-        self.db.register("_arrived", pyarrow.ipc.open_stream(self.rows_file))
-        return [json.loads(line) for line in self.loads_file.read_bytes().splitlines()]
 
-    def set_cursor(self, name):
-        self.db.execute(f"COMMENT ON TABLE {self.table} IS '{name}'")
+    def sync(self):
+        with tempfile.NamedTemporaryFile() as loads:
+            apply = shlex.join([sys.executable, __file__, self.config, self.feed, self.database, loads.name])
+            self.read("--cursor", self.cursor(), "--loads", loads.name, "--exec", apply)
+            if os.path.getsize(loads.name) == 0:
+                print(f"{self.feed}: nothing new")
+
+    def cursor(self):
+        with duckdb.connect(self.database) as db:
+            found = db.execute("SELECT comment FROM duckdb_tables() WHERE table_name = ?", [self.feed]).fetchone()
+            if found and not (found[0] or "").startswith("duckdb-"):
+                sys.exit(f"the table {self.table} names no cursor; drop it, and it is built again")
+            if found:
+                return found[0]
+            name = f"duckdb-{uuid.uuid4().hex}"
+            db.begin()
+            db.execute(f"CREATE TABLE {self.table} (_source VARCHAR, _generation BIGINT, _row BIGINT)")
+            db.execute(f"COMMENT ON TABLE {self.table} IS '{name}'")
+            db.commit()
+            return name
+
+    def apply(self, loads_path):
+        """Stores the rows on standard input, in one transaction."""
+        with open(loads_path, "rb") as lines:
+            loads = [json.loads(line) for line in lines]
+        arrived = [load for load in loads if not load.get("expired")]
+        replaced = [{"source": load["source"], **old} for load in loads for old in load["replaces"]]
+        with duckdb.connect(self.database) as self.db:
+            self.db.register("_arrived", pyarrow.ipc.open_stream(sys.stdin.buffer))
+            self.db.begin()
+            self.follow_schema()
+            self.delete(arrived + replaced)
+            self.db.execute(f"INSERT INTO {self.table} BY NAME FROM _arrived")
+            self.db.commit()
+        print(f"{self.feed}: {len(arrived)} loads added, {len(replaced)} replaced")
+
+    def delete(self, loads):
+        self.db.execute(
+            f"DELETE FROM {self.table} USING (SELECT unnest(?::VARCHAR[]) AS _source, unnest(?::BIGINT[]) AS _generation) AS _old "
+            f"WHERE {self.table}._source = _old._source AND {self.table}._generation = _old._generation",
+            [[load["source"] for load in loads], [load["generation"] for load in loads]],
+        )
 
     def columns(self, name):
-        return [column[:2] for column in self.db.execute(f"DESCRIBE {name}").fetchall()]
+        return {column[0]: column[1] for column in self.db.execute(f"DESCRIBE {name}").fetchall()}
+
+    def follow_schema(self):
+        held = {name.lower(): kind for name, kind in self.columns(self.table).items()}
+        retyped = False
+        for name, kind in self.columns("_arrived").items():
+            if name.lower() not in held:
+                self.db.execute(f"ALTER TABLE {self.table} ADD COLUMN {quoted(name)} {kind}")
+            elif held[name.lower()] != kind:
+                self.retype(name, held[name.lower()], kind)
+                retyped = True
+        if retyped:
+            self.refresh()
+
+    def retype(self, name, old, new):
+        """Casts what a cast keeps exactly, and moves the rest to _rescued. Only the worker knows how to read text."""
+        column = quoted(name)
+        exact = "false" if old == "VARCHAR" else f"TRY_CAST(TRY_CAST({column} AS {new}) AS {old}) = {column}"
+        patch = f"json_object('values', json_object(?, {column}::VARCHAR))"
+        rescued = f"""json_merge_patch('{{"reason":"the type changed after the load had expired"}}', coalesce(_rescued, '{{}}'), {patch})"""
+        comment = self.db.execute("SELECT comment FROM duckdb_tables() WHERE table_name = ?", [self.feed]).fetchone()[0]
+        self.db.execute(
+            f"""CREATE OR REPLACE TABLE {self.table} AS SELECT * REPLACE (
+                CASE WHEN {exact} THEN TRY_CAST({column} AS {new}) END AS {column},
+                CASE WHEN {column} IS NULL OR {exact} THEN _rescued ELSE {rescued}::VARCHAR END AS _rescued
+            ) FROM {self.table}""",
+            [name],
+        )
+        self.db.execute(f"COMMENT ON TABLE {self.table} IS '{comment}'")
+
+    def refresh(self):
+        """Takes the worker's own values for the table's loads that are still in the stream."""
+        with tempfile.NamedTemporaryFile() as rows:
+            self.read("--output", rows.name)
+            self.db.register("_stream", pyarrow.ipc.open_stream(rows.name))
+            if not self.columns("_stream").items() <= self.columns("_arrived").items():
+                return  # its values are for other columns, after a reset or a further change
+            self.db.execute(f"CREATE TEMP TABLE _fresh AS FROM _stream SEMI JOIN {self.table} USING (_source, _generation)")
+        self.db.execute(f"DELETE FROM {self.table} WHERE (_source, _generation) IN (SELECT _source, _generation FROM _fresh)")
+        self.db.execute(f"INSERT INTO {self.table} BY NAME FROM _fresh")
 
 
 if __name__ == "__main__":
-    if len(sys.argv) != 4:
-        sys.exit("usage: sync.py CONFIG FEED DATABASE")
-    config, feed, database = sys.argv[1:]
-    with duckdb.connect(database) as db, tempfile.TemporaryDirectory() as work:
-        try:
-            print(f"{feed}: {Mirror(config, feed, db, pathlib.Path(work)).sync()}")
-        except subprocess.CalledProcessError:
-            sys.exit(1)  # the worker has said why
+    try:
+        match sys.argv[1:]:
+            case [config, feed, database]:
+                Mirror(config, feed, database).sync()
+            case [config, feed, database, loads_path]:
+                Mirror(config, feed, database).apply(loads_path)
+            case _:
+                sys.exit("usage: sync.py CONFIG FEED DATABASE")
+    except subprocess.CalledProcessError:
+        sys.exit(1)  # the worker has said why
