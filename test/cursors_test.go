@@ -87,7 +87,9 @@ func TestACursorNeedsAPlaceThatKeepsItsRows(t *testing.T) {
 	testbed.Equal(t, "the file that was there", string(must(os.ReadFile(old))), "kept")
 	testbed.Equal(t, "files", len(must(os.ReadDir(b.dir))), 1)
 
+	testbed.Must(t, os.WriteFile(b.in(".partial-"+ledger.Digest("new")+"-of-a-killed-run"), nil, 0o600))
 	b.Run("read", withCursor("-o", b.in("new"), "--loads", b.in("loads"))...)
+	testbed.Equal(t, "files", len(must(os.ReadDir(b.dir))), 3)
 	testbed.Contains(t, b.text("new")+b.text("loads"), `"v":1`, `"generation":1`)
 	b.Run("read", withCursor("--exec", "false")...) // with nothing new, it is not run
 
