@@ -9,7 +9,7 @@ RUN go mod download
 COPY . .
 ARG TARGETARCH
 ARG VERSION
-RUN GOOS=linux GOARCH=$TARGETARCH scripts/build /image/usr/local/bin/worker "$VERSION" \
+RUN GOOS=linux GOARCH=$TARGETARCH scripts/build /image/usr/local/bin "$VERSION" \
  && mkdir -m 1777 /image/tmp
 
 FROM scratch

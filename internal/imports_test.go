@@ -26,6 +26,7 @@ var importRules = []struct {
 	{"converters guess nothing, and serve every format", "parse/convert/column", "parse/convert/infer parse/settings parse/format/... parse/shape/..."},
 	{"stored rows are read without the settings that made them", "feed schema/...", "parse/convert/infer parse/settings parse/format/... config/... cli/... object"},
 	{"the public reader needs no YAML", "feed", "github.com/goccy/go-yaml/..."},
+	{"the worker starts without the Iceberg library", "cmd/worker feed", "github.com/apache/iceberg-go/... github.com/apache/arrow-go/..."},
 	{"the foundations stand alone", "retry metrics consumer/event", "arrowfeed/..."},
 }
 
