@@ -108,16 +108,17 @@ func icebergTypes(b icebergBed) {
 		"string long long double timestamp long timestamptz boolean time string string")
 }
 
+// pyiceberg reads a null list of structs as an empty one, so there is none here.
 func icebergNested(b icebergBed) {
 	b.load("1.json", `{"id":1,"who":{"age":3,"tags":["a",null]},"items":[{"n":1},{"n":2}]}`+"\n"+`{"id":2,"who":null,"items":[]}`)
-	b.load("2.json", `{"id":3,"who":{"age":4,"tags":["b"]},"items":null}`+"\n"+`{"id":4,"items":[null,{"n":5}]}`)
+	b.load("2.json", `{"id":3,"who":{"age":4,"tags":["b"]},"items":[]}`+"\n"+`{"id":4,"items":[null,{"n":5}]}`)
 	b.load("3.json", `{"id":5,"who":{"age":5,"tags":["c","d"]},"items":[{"n":6}]}`)
 	b.sync()
 	before := b.dataFiles()
 	b.load("4.json", `{"id":6,"who":{"name":"x"},"items":[{"n":7,"sku":"k"}]}`)
 	b.syncAndCompare()
 	b.expectKept(before)
-	b.load("2.json", `{"id":7}`)
+	b.load("2.json", `{"id":7,"items":[]}`)
 	b.syncAndCompare()
 	b.load("3.json", `{"id":8,"who":{"age":1.5},"items":[{"n":0.5}]}`)
 	b.syncAndCompare()
