@@ -6,6 +6,7 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 
 	"arrowfeed/internal/ledger"
+	"arrowfeed/internal/retry"
 	"arrowfeed/internal/sink/stored"
 )
 
@@ -13,6 +14,8 @@ import (
 var (
 	// ErrNoStream means that the output stream or its ledger does not exist. Workers create them.
 	ErrNoStream error = jetstream.ErrStreamNotFound
+	// ErrUnavailable means that NATS has not answered for 30 seconds. Try again later.
+	ErrUnavailable = retry.ErrGaveUp
 	// ErrBadQuery means that a Query's fields contradict each other.
 	ErrBadQuery = errors.New("the query is not valid")
 	// ErrPagesLeft means that Commit or Next was called before More had reported false.

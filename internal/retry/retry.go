@@ -20,6 +20,9 @@ const (
 	logEvery     = 15 * time.Second
 )
 
+// ErrGaveUp means that an outage has lasted longer than a Waiter's Patience. Its text starts a sentence about the task.
+var ErrGaveUp = errors.New("cannot")
+
 // Waiter waits out outages. The zero Waiter waits silently and for ever.
 type Waiter struct {
 	Log *slog.Logger
@@ -81,7 +84,7 @@ func (w *Waiter) Retry(ctx context.Context, task string, try func() error) error
 			end := w.begin(ctx, task)
 			defer end()
 		case w.Patience > 0 && time.Since(began) > w.Patience:
-			return fmt.Errorf("cannot %s: %w", task, err)
+			return fmt.Errorf("%w %s: %w", ErrGaveUp, task, err)
 		}
 		w.log(task, err)
 		if err := Sleep(ctx, pause/2+rand.N(pause/2)); err != nil {

@@ -64,12 +64,15 @@ func (s *step) run(ctx context.Context) (err error) {
 			return err
 		}
 	}
-	if s.Expired > 0 && !s.AllowExpired {
-		return Refuse("the rows of %d loads expired from the stream before they were synced: %s; "+
-			"load them again with `worker replay`, or pass --allow-expired to go on without them", s.Expired, s.ExpiredList())
+	if s.isInVain() {
+		return Refuse("%w before they were synced: %s; "+
+			"load them again with `worker replay`, or pass --allow-expired to go on without them", errExpired, s.ExpiredList())
 	}
 	return s.change.Commit(ctx, s.next)
 }
+
+// isInVain reports whether the change cannot be committed. It goes on only to name all that has expired.
+func (s *step) isInVain() bool { return s.Expired > 0 && !s.AllowExpired }
 
 // ExpiredList names the loads that were left out.
 func (r Result) ExpiredList() string {
@@ -158,7 +161,7 @@ func (s *step) batches(ctx context.Context, loads []*feed.Load, ended func(load 
 			next := Batch{Source: load.Source, Generation: load.Generation, FirstRow: load.FirstRow + 1}
 			expired := false
 			for rows, err := range load.Batches(ctx) {
-				if expired = errors.Is(err, feed.ErrExpired); expired {
+				if expired = errors.Is(err, feed.ErrExpired); expired || err == nil && s.isInVain() {
 					break
 				}
 				if next.Rows, err = s.conformed(rows, err); !yield(next, err) || err != nil {

@@ -12,7 +12,10 @@ import (
 // lookEvery is how often a table whose feed is quiet is looked at, since it may have been dropped.
 const lookEvery = 5 * time.Second
 
-var errAgain = errors.New("the feed's schema has changed meanwhile")
+var (
+	errAgain   = errors.New("the feed's schema has changed meanwhile")
+	errExpired = errors.New("loads expired from the stream")
+)
 
 // Sync keeps one table equal to one feed. It holds no state of its own that matters.
 type Sync struct {
@@ -29,10 +32,15 @@ type Sync struct {
 
 // CatchUp gives the table every load that has finished. If it fails, the table is as it was.
 func (s *Sync) CatchUp(ctx context.Context) (Result, error) {
-	for {
+	for missing := ""; ; {
 		next := step{Sync: s}
 		err := next.run(ctx)
 		if errors.Is(err, ErrMoved) || errors.Is(err, errAgain) {
+			continue
+		}
+		// A load may have been replaced and purged since it was selected, so only one that is missed twice counts.
+		if (errors.Is(err, errExpired) || errors.Is(err, feed.ErrCut)) && err.Error() != missing {
+			missing = err.Error()
 			continue
 		}
 		if err != nil {

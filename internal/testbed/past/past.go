@@ -86,7 +86,7 @@ func (p Past) Load(object ledger.Object, kind, version string, report wire.Repor
 // End ends a running load now.
 func (p Past) End(load ledger.Load, state string, report wire.Report) ledger.Load {
 	load.State = state
-	load.Ending = ledger.Ending{Finished: time.Now().UTC(), Report: report, Unread: report.Reason == wire.Superseded}
+	load.Ending = ledger.Ending{Finished: time.Now().UTC(), Report: report, EndSequence: 1, OneMessage: true, Unread: report.Reason == wire.Superseded}
 	load, err := p.Ledger.Update(p.T.Context(), load)
 	testbed.Must(p.T, err)
 	return load
