@@ -30,7 +30,7 @@ const (
 
 // Writer writes batches of one schema.
 type Writer struct {
-	file        *parquet.Writer
+	file        *parquet.GenericWriter[struct{}] // it is given columns, and no rows
 	shredder    shredder
 	rowsInGroup int64
 	// written is the size of the row groups that have ended.
@@ -47,7 +47,8 @@ func NewWriter(w io.Writer, s *arrow.Schema) (*Writer, error) {
 	if err != nil {
 		return nil, err
 	}
-	file := parquet.NewWriter(w, columns,
+	file := parquet.NewGenericWriter[struct{}](w, columns,
+		&parquet.WriterConfig{SkipPageBounds: floatsOf(columns)},
 		parquet.KeyValueMetadata("ARROW:schema", described),
 		// Every reader knows these two.
 		parquet.Compression(quickSnappy{&parquet.Snappy}),
@@ -63,7 +64,18 @@ func NewWriter(w io.Writer, s *arrow.Schema) (*Writer, error) {
 	return &Writer{file: file, shredder: shredder{leaves: file.ColumnWriters()}}, nil
 }
 
-// quickSnappy takes half the time of the library's codec, for a slightly larger page.
+// floatsOf lists the columns that get no least and greatest value. Those leave out NaN,
+// and DuckDB, trusting them, would find that every row of 1, NaN, 1 equals 1.
+func floatsOf(s *parquet.Schema) (paths [][]string) {
+	for _, path := range s.Columns() {
+		if leaf, _ := s.Lookup(path...); leaf.Node.Type().Kind() == parquet.Double {
+			paths = append(paths, path)
+		}
+	}
+	return paths
+}
+
+// quickSnappy is faster than the library's codec, for a slightly larger page.
 type quickSnappy struct{ compress.Codec }
 
 func (quickSnappy) Encode(dst, src []byte) ([]byte, error) {

@@ -128,11 +128,11 @@ func shapes(t *testing.T) map[string]arrow.Record {
 	}
 }
 
-func oddFloats() arrow.Record {
+func oddFloats(values ...float64) arrow.Record {
 	b := array.NewFloat64Builder(memory.DefaultAllocator)
-	b.AppendValues([]float64{math.NaN(), 0, math.Copysign(0, -1), math.Inf(1), math.Inf(-1), math.SmallestNonzeroFloat64}, nil)
+	b.AppendValues(values, nil)
 	s := arrow.NewSchema([]arrow.Field{field("odd floats", b.Type())}, nil)
-	return array.NewRecord(s, []arrow.Array{b.NewArray()}, 6)
+	return array.NewRecord(s, []arrow.Array{b.NewArray()}, int64(len(values)))
 }
 
 func TestOthersReadWhatArrowHas(t *testing.T) {
@@ -147,7 +147,8 @@ func TestOthersReadWhatArrowHas(t *testing.T) {
 	}
 	cases := shapes(t)
 	cases["odd names"] = batchOf(9, named...)
-	cases["odd floats"] = oddFloats()
+	cases["odd floats"] = oddFloats(math.NaN(), 0, math.Copysign(0, -1), math.Inf(1), math.Inf(-1), math.SmallestNonzeroFloat64)
+	cases["NaN among ones"] = oddFloats(1, math.NaN(), 1)
 	cases["no rows"] = cases["members"].NewSlice(0, 0)
 	cases["no columns"] = batchOf(3, schema.Schema{}.Arrow().Fields()...)
 	dir := t.TempDir()

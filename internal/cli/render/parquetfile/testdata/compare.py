@@ -34,3 +34,6 @@ for path in paths:
     rows = texts(duck.from_arrow(wanted))
     assert texts(duck.from_arrow(got)) == rows, f"{path.stem}: pyarrow reads other floats"
     assert texts(duck.read_parquet(str(path))) == rows, f"{path.stem}: DuckDB reads other rows"
+    if "odd floats" in wanted.column_names:
+        ones = duck.read_parquet(str(path)).filter('"odd floats" = 1').fetchall()
+        assert len(ones) == wanted["odd floats"].to_pylist().count(1), f"{path.stem}: statistics mislead DuckDB"
