@@ -109,7 +109,7 @@ func TestPodsFitTheConfiguration(t *testing.T) {
 	}
 }
 
-func TestOnlyWorkersAreSelected(t *testing.T) {
+func TestSelectorsTakeOneKindOfPod(t *testing.T) {
 	rendered := render(t, everything)
 	labels := func(object, path string) map[string]string {
 		return field[map[string]string](t, rendered[object], path)
@@ -119,19 +119,26 @@ func TestOnlyWorkersAreSelected(t *testing.T) {
 		maps.Copy(both, selector)
 		return maps.Equal(both, labels)
 	}
-	const podLabels = "spec.template.metadata.labels"
+	expectAlone := func(selector map[string]string, meant string) {
+		for _, deployment := range []string{workers, workers + "-backfill", syncs} {
+			selected := selects(selector, labels(deployment, "spec.template.metadata.labels"))
+			testbed.Equal(t, fmt.Sprint(selector, " selects ", deployment), selected, deployment == meant)
+		}
+	}
 	for _, selector := range []map[string]string{
 		labels(workers, "spec.selector.matchLabels"),
 		labels(workers, podSpec+"topologySpreadConstraints[0].labelSelector.matchLabels"),
 		labels("Service/arrowfeed", "spec.selector"),
 		labels("PodDisruptionBudget/arrowfeed", "spec.selector.matchLabels"),
 	} {
-		if !selects(selector, labels(workers, podLabels)) || selects(selector, labels(workers+"-backfill", podLabels)) {
-			t.Errorf("%v does not select the workers alone", selector)
-		}
+		expectAlone(selector, workers)
 	}
-	if !selects(labels("ServiceMonitor/arrowfeed", "spec.selector.matchLabels"), labels("Service/arrowfeed", "metadata.labels")) {
-		t.Error("the ServiceMonitor does not select the Service")
+	expectAlone(labels(syncs, "spec.selector.matchLabels"), syncs)
+	expectAlone(labels("Service/arrowfeed-sync", "spec.selector"), syncs)
+	for _, service := range []string{"Service/arrowfeed", "Service/arrowfeed-sync"} {
+		if !selects(labels("ServiceMonitor/arrowfeed", "spec.selector.matchLabels"), labels(service, "metadata.labels")) {
+			t.Errorf("the ServiceMonitor does not select %s", service)
+		}
 	}
 }
 
@@ -154,22 +161,31 @@ func TestRenderedPodsLoadAFile(t *testing.T) {
 	bed := testbed.New(t, testbed.Options{})
 	rendered := render(t, with(minimal,
 		"config.nats.url="+bed.NATS, "config.s3.endpoint="+bed.S3.URL, "config.s3.path_style=true", "backfill.prefixes={s3://landing/in/}"))
-	// A test has no network namespace to keep :9090 private and free.
-	onLoopback := strings.Replace(rendered.configText(t), "addr: :9090", "addr: 127.0.0.1:0", 1)
-	testbed.Must(t, os.WriteFile(bed.File, []byte(onLoopback), 0o600))
+	rendered.configure(t, bed)
 
 	worker := bed.Worker()
 	testbed.Equal(t, "arguments", field[[]string](t, rendered[workers], container+"args"), []string{"run"})
-	for _, probe := range []string{"livenessProbe", "readinessProbe"} {
-		testbed.Eventually(t, probe+" passes", func() bool {
-			status, _ := worker.Get(field[string](t, rendered[workers], container+probe+".httpGet.path"))
-			return status == http.StatusOK
-		})
-	}
+	expectProbesPass(t, rendered[workers], worker)
 
 	bed.S3.Put("in/a.csv", testbed.Table(0, 100, 0))
 	poller := rendered[workers+"-backfill"]
 	env := append(testbed.Environment("poller"), field[string](t, poller, container+"env[0].name")+"="+bed.File)
 	testbed.Start(t, env, bed.Binary, field[[]string](t, poller, container+"args")...).AwaitOutput(t, `"queued":1`)
 	bed.ExpectOnce(map[string]int{"in/a.csv": 100})
+}
+
+// configure gives a bed the rendered configuration.
+func (m manifests) configure(t *testing.T, bed *testbed.Bed) {
+	// A test has no network namespace to keep :9090 private and free.
+	onLoopback := strings.Replace(m.configText(t), "addr: :9090", "addr: 127.0.0.1:0", 1)
+	testbed.Must(t, os.WriteFile(bed.File, []byte(onLoopback), 0o600))
+}
+
+func expectProbesPass(t *testing.T, deployment []byte, process *testbed.Worker) {
+	for _, probe := range []string{"livenessProbe", "readinessProbe"} {
+		testbed.Eventually(t, probe+" passes", func() bool {
+			status, _ := process.Get(field[string](t, deployment, container+probe+".httpGet.path"))
+			return status == http.StatusOK
+		})
+	}
 }

@@ -129,6 +129,8 @@ func TestInstallAndUpgradeUnderRestrictedPodSecurity(t *testing.T) {
 	}
 	withoutOperators := with(everything, "keda.enabled=false", "serviceMonitor.enabled=false", "alerts.enabled=false")
 	testbed.Equal(t, "checksum of the poller", install(withoutOperators, "arrowfeed-backfill"), install(withoutOperators, "arrowfeed"))
+	withTables := with(withoutOperators, "sync.serviceAccountName=")
+	testbed.Equal(t, "checksum of the sync", install(withTables, "arrowfeed-sync"), install(withTables, "arrowfeed"))
 
 	// The server does notice an unsafe pod, so its silence above means something.
 	testbed.Contains(t, c.install(with(minimal, "securityContext.allowPrivilegeEscalation=true")), "Warning", "would violate PodSecurity")

@@ -14,9 +14,11 @@ import (
 	"arrowfeed/internal/testbed"
 )
 
-const alertsFile, alertTestsFile = chart + "/files/alerts.yaml", "testdata/alerts_test.yaml"
+const alertTestsFile = "testdata/alerts_test.yaml"
 
 type rule struct{ Alert, Expr string }
+
+type group struct{ Rules []rule }
 
 func read(t *testing.T, path string) []byte {
 	t.Helper()
@@ -25,8 +27,11 @@ func read(t *testing.T, path string) []byte {
 	return content
 }
 
-func renderedAlerts(t *testing.T, values []string) []rule {
-	return field[[]rule](t, render(t, values)["PrometheusRule/arrowfeed"], "spec.groups[0].rules")
+func renderedAlerts(t *testing.T, values []string) (alerts []rule) {
+	for _, g := range field[[]group](t, render(t, values)["PrometheusRule/arrowfeed"], "spec.groups") {
+		alerts = append(alerts, g.Rules...)
+	}
+	return alerts
 }
 
 func dashboardQueries(t *testing.T) (queries []string) {
@@ -48,12 +53,12 @@ func TestAlertsFireWhenTheyShould(t *testing.T) {
 	testbed.Must(t, os.WriteFile(filepath.Join(dir, "rendered.yaml"), rules, 0o600))
 	testbed.Must(t, os.WriteFile(filepath.Join(dir, "test.yaml"), read(t, alertTestsFile), 0o600))
 	run(t, "promtool", "test", "rules", filepath.Join(dir, "test.yaml"))
-	run(t, "promtool", "check", "rules", alertsFile)
+	run(t, "promtool", "check", "rules", chart+"/files/alerts.yaml", chart+"/files/sync-alerts.yaml")
 }
 
 func TestEveryAlertHasATestAndARunbookEntry(t *testing.T) {
 	tests, runbook := string(read(t, alertTestsFile)), string(read(t, "../docs/runbook.md"))
-	for _, alert := range field[[]rule](t, read(t, alertsFile), "groups[0].rules") {
+	for _, alert := range renderedAlerts(t, everything) {
 		testbed.Contains(t, tests, "alertname: "+alert.Alert)
 		testbed.Contains(t, runbook, "\n## "+alert.Alert+"\n")
 	}
@@ -85,8 +90,11 @@ func TestEveryNamedSeriesIsExported(t *testing.T) {
 	for _, alert := range renderedAlerts(t, everything) {
 		queries = append(queries, alert.Expr)
 	}
-	_, page := testbed.New(t, testbed.Options{}).Worker().Get("/metrics")
-	page += "\nup 1\n" // Prometheus adds it
+	bed := testbed.New(t, testbed.Options{})
+	_, page := bed.Worker().Get("/metrics")
+	_, sync := startSync(t, bed, fmt.Sprintf("postgres://nobody@127.0.0.1:%d/none", testbed.FreePort(t)))
+	_, ofSync := sync.Get("/metrics")
+	page += ofSync + "\nup 1\n" // Prometheus adds it
 	expect := func(pattern string) {
 		if !regexp.MustCompile("(?m)^" + pattern).MatchString(page) {
 			t.Errorf("no exported series matches %s", pattern)

@@ -78,6 +78,15 @@ backfill:
     requests: {cpu: 50m, memory: 128Mi}
     limits: {memory: 1Gi}
 
+# Keeps config.tables up to date, and runs whenever there are any.
+sync:
+  env: {}                 # laid over env, for what workers should not have, such as PGPASSWORD
+  envFrom: []             # follows envFrom
+  serviceAccountName: ""  # one that exists, for a role that may write Iceberg tables; the default is the workers'
+  resources:              # for all tables together
+    requests: {cpu: 100m, memory: 256Mi}
+    limits: {memory: 1Gi}
+
 keda:
   enabled: false
   monitoringEndpoint: ""  # host:port of the NATS servers' monitoring, such as nats-headless.nats:8222
@@ -92,7 +101,7 @@ serviceMonitor:
   interval: 30s
   labels: {}
 
-alerts:                   # a PrometheusRule made of files/alerts.yaml
+alerts:                   # a PrometheusRule made of files/alerts.yaml and, with a sync, files/sync-alerts.yaml
   enabled: false
   labels: {}
   disabled: []            # names of alerts to leave out

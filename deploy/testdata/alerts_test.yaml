@@ -129,3 +129,57 @@ tests:
         exp_alerts:
           - exp_labels: {namespace: ingest, job: arrowfeed, feed: a, severity: info}
             exp_annotations: {summary: The feed a has loaded nothing for more than a day.}
+
+  - name: a sync that is down or absent, whatever the workers do, and no worker's stand-in
+    interval: 1m
+    input_series:
+      - {series: 'up{namespace="ingest", job="arrowfeed"}', values: 1x20 0x40}
+      - {series: 'up{namespace="ingest", job="arrowfeed-sync"}', values: 1x10 0x10 1x10 stale}
+      - {series: 'up{namespace="other", job="arrowfeed-sync"}', values: 1x60}
+    alert_rule_test:
+      - {alertname: ArrowfeedSyncDown, eval_time: 14m}
+      - alertname: ArrowfeedSyncDown
+        eval_time: 18m
+        exp_alerts: &no_sync
+          - exp_labels: {namespace: ingest, job: arrowfeed-sync, severity: critical}
+            exp_annotations: {summary: "No sync is running, so tables are not being kept up to date."}
+      - {alertname: ArrowfeedDown, eval_time: 18m}
+      - {alertname: ArrowfeedSyncDown, eval_time: 30m}
+      - {alertname: ArrowfeedDown, eval_time: 30m, exp_alerts: *down}
+      - {alertname: ArrowfeedSyncDown, eval_time: 60m, exp_alerts: *no_sync}
+
+  - name: the sync's third restart, which is not a worker's
+    interval: 1m
+    input_series:
+      - {series: 'process_start_time_seconds{namespace="ingest", job="arrowfeed-sync"}', values: 1x4 300x4 600x4 900x40}
+    alert_rule_test:
+      - {alertname: ArrowfeedSyncRestarting, eval_time: 14m}
+      - {alertname: ArrowfeedRestarting, eval_time: 16m}
+      - alertname: ArrowfeedSyncRestarting
+        eval_time: 16m
+        exp_alerts:
+          - exp_labels: {namespace: ingest, job: arrowfeed-sync, severity: warning}
+            exp_annotations: {summary: The sync has restarted three times in half an hour.}
+
+  - name: one alert for a table that lags, another for one that has stopped, and none for one that catches up
+    interval: 1m
+    input_series:
+      - {series: 'arrowfeed_sync_lag_seconds{namespace="ingest", job="arrowfeed-sync", feed="a", table="slow"}', values: 0+60x20 0x10}
+      - {series: 'arrowfeed_sync_stopped{namespace="ingest", job="arrowfeed-sync", feed="a", table="slow"}', values: 0x30}
+      - {series: 'arrowfeed_sync_lag_seconds{namespace="ingest", job="arrowfeed-sync", feed="a", table="stuck"}', values: 0+60x30}
+      - {series: 'arrowfeed_sync_stopped{namespace="ingest", job="arrowfeed-sync", feed="a", table="stuck"}', values: 1x30}
+      - {series: 'arrowfeed_sync_lag_seconds{namespace="ingest", job="arrowfeed-sync", feed="b", table="busy"}', values: 0+60x12 0+60x8 0x10}
+    alert_rule_test:
+      - {alertname: ArrowfeedTableStopped, eval_time: 1m}
+      - alertname: ArrowfeedTableStopped
+        eval_time: 3m
+        exp_alerts:
+          - exp_labels: {namespace: ingest, job: arrowfeed-sync, feed: a, table: stuck, severity: critical}
+            exp_annotations: {summary: The table stuck cannot be synced until someone acts.}
+      - {alertname: ArrowfeedTableLagging, eval_time: 12m}
+      - alertname: ArrowfeedTableLagging
+        eval_time: 18m
+        exp_alerts:
+          - exp_labels: {namespace: ingest, job: arrowfeed-sync, feed: a, table: slow, severity: warning}
+            exp_annotations: {summary: The table slow has been behind the feed a for 15 minutes.}
+      - {alertname: ArrowfeedTableLagging, eval_time: 25m}

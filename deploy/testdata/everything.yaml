@@ -10,6 +10,9 @@ config:
     logger: {delimiter: "\t", missing: [NAN, -999, "NULL", "NO"]}
   feeds:
     - {name: weirs, match: "**/*.dat", parser: logger}
+  tables:
+    - {feed: weirs, to: "postgres://loader@db/analytics", table: river.weirs}
+    - {feed: weirs, to: "iceberg+glue://", warehouse: "s3://lake/tables", keep_snapshots: 24h, properties: [glue.region=eu-north-1]}
 image: {digest: "sha256:0123456789abcdef0123456789abcdef0123456789abcdef0123456789abcdef"}
 imagePullSecrets: [{name: pull}]
 env:
@@ -27,6 +30,12 @@ nodeSelector: {kubernetes.io/os: linux}
 tolerations: [{key: spot, operator: Exists}]
 priorityClassName: system-cluster-critical
 backfill: {prefixes: ["s3://landing/weirs/", "s3://landing/late files/"]}
+sync:
+  env:
+    AWS_REGION: eu-west-1
+    PGPASSWORD: {valueFrom: {secretKeyRef: {name: analytics, key: password}}}
+  envFrom: [{secretRef: {name: lake-keys}}]
+  serviceAccountName: lake-writer
 keda: {enabled: true, monitoringEndpoint: "nats:8222"}
 serviceMonitor: {enabled: true, labels: {release: monitoring}}
 alerts: {enabled: true, labels: {release: monitoring}}

@@ -4,20 +4,19 @@
 {{- define "arrowfeed.config" -}}
 {{- $_ := required "config.nats.url is required, such as nats://nats:4222" .Values.config.nats.url }}
 {{- $_ = required "config.s3.buckets is required: the buckets that workers may read" (first .Values.config.s3.buckets) }}
-{{- include "arrowfeed.refuseSecrets" .Values.config.nats }}
+{{- include "arrowfeed.refuseNATSSecrets" .Values.config.nats }}
+{{- include "arrowfeed.refuseTableSecrets" .Values.config.tables }}
+{{- include "arrowfeed.requireSharedReferences" . }}
 {{- set (deepCopy .Values.config) "http" (dict "addr" (print ":" (include "arrowfeed.port" .))) | toYaml }}
 {{- end }}
 
-{{/* This is not in the values schema, whose errors would print the secret. */}}
-{{- define "arrowfeed.refuseSecrets" -}}
-{{- $cure := "would be stored in a ConfigMap; write ${NAME} in its place, and give NAME under env from a Secret" }}
-{{- range $key, $value := pick . "password" "token" }}
-{{- if and $value (not (regexMatch `^\$\{\w+\}$` (toString $value))) }}
-{{- fail (printf "config.nats.%s %s" $key $cure) }}
+{{/* A worker does not start with a reference that is not set. What envFrom sets cannot be known here. */}}
+{{- define "arrowfeed.requireSharedReferences" -}}
+{{- range $name, $_ := .Values.sync.env }}
+{{- $shared := or (hasKey $.Values.env $name) $.Values.envFrom }}
+{{- if and (not $shared) (contains (printf "${%s}" $name) (toJson $.Values.config)) }}
+{{- fail (printf "config refers to ${%s}, and workers read it too; move %[1]s from sync.env to env" $name) }}
 {{- end }}
-{{- end }}
-{{- if regexMatch `[^}]@` .url }}
-{{- fail (printf "the login in config.nats.url %s" $cure) }}
 {{- end }}
 {{- end }}
 

@@ -23,6 +23,11 @@ app.kubernetes.io/component: worker
 app.kubernetes.io/component: backfill
 {{- end }}
 
+{{- define "arrowfeed.syncLabels" -}}
+{{ include "arrowfeed.releaseLabels" . }}
+app.kubernetes.io/component: sync
+{{- end }}
+
 {{/* Takes root, and optionally a suffix for the name and more labels. */}}
 {{- define "arrowfeed.metadata" -}}
 name: {{ include "arrowfeed.fullname" .root }}{{ .suffix }}

@@ -1,4 +1,4 @@
-{{/* What worker and backfill pods share. */}}
+{{/* What worker, backfill and sync pods share. */}}
 
 {{- define "arrowfeed.podMetadata" -}}
 annotations:

@@ -1,17 +1,25 @@
 {{- if .Values.alerts.enabled }}
-{{- $release := printf "namespace=%q, job=%q" .Release.Namespace (include "arrowfeed.fullname" .) }}
-{{- $group := (.Files.Get "files/alerts.yaml" | replace `job="arrowfeed"` $release | fromYaml).groups | first }}
+{{- $files := dict "" "files/alerts.yaml" }}
+{{- if .Values.config.tables }}
+{{- $_ := set $files "-sync" "files/sync-alerts.yaml" }}
+{{- end }}
 apiVersion: monitoring.coreos.com/v1
 kind: PrometheusRule
 metadata:
   {{- include "arrowfeed.metadata" (dict "root" . "labels" .Values.alerts.labels) | nindent 2 }}
 spec:
   groups:
+    {{- range $suffix, $file := $files }}
+    {{- $release := printf "namespace=%q, job=%q" $.Release.Namespace (print (include "arrowfeed.fullname" $) $suffix) }}
+    {{- $group := ($.Files.Get $file | replace (printf `job="arrowfeed%s"` $suffix) $release | fromYaml).groups | first }}
+    {{- $rules := list }}
+    {{- range $group.rules }}
+    {{- if not (has .alert $.Values.alerts.disabled) }}
+    {{- $rules = append $rules . }}
+    {{- end }}
+    {{- end }}
     - name: {{ $group.name }}
       rules:
-        {{- range $group.rules }}
-        {{- if not (has .alert $.Values.alerts.disabled) }}
-        {{- list . | toYaml | nindent 8 }}
-        {{- end }}
-        {{- end }}
+        {{- toYaml $rules | nindent 8 }}
+    {{- end }}
 {{- end }}
