@@ -96,3 +96,10 @@ func TestRenderedSyncFillsATable(t *testing.T) {
 	expectProbesPass(t, pod, process)
 	testbed.Equal(t, "sum", strings.TrimSpace(database.SQL(`SELECT sum(n) FROM "default"`)), "3")
 }
+
+// An upgrade with --reuse-values brings none of a newer chart's defaults.
+func TestValuesMayLackTheSync(t *testing.T) {
+	t.Parallel()
+	render(t, with(minimal, "sync=null"))
+	render(t, with(withTable(t, minimal, "postgres://db"), "sync=null"))
+}

@@ -12,7 +12,7 @@
 
 {{/* A worker does not start with a reference that is not set. What envFrom sets cannot be known here. */}}
 {{- define "arrowfeed.requireSharedReferences" -}}
-{{- range $name, $_ := .Values.sync.env }}
+{{- range $name, $_ := (.Values.sync).env }}
 {{- $shared := or (hasKey $.Values.env $name) $.Values.envFrom }}
 {{- if and (not $shared) (contains (printf "${%s}" $name) (toJson $.Values.config)) }}
 {{- fail (printf "config refers to ${%s}, and workers read it too; move %[1]s from sync.env to env" $name) }}

@@ -1,13 +1,13 @@
 {{- if .Values.config.tables }}
 {{- $selector := include "arrowfeed.syncLabels" . }}
-{{- $sync := .Values.sync }}
+{{- $sync := .Values.sync | default dict }}
 
 {{- /* The shared templates are given the workers' values, with the sync's own laid over them. */}}
 {{- $values := deepCopy .Values }}
 {{- range $name, $value := $sync.env }}
 {{- $_ := set $values.env $name $value }}
 {{- end }}
-{{- $_ := set $values "envFrom" (concat .Values.envFrom $sync.envFrom) }}
+{{- $_ := set $values "envFrom" (concat (.Values.envFrom | default list) ($sync.envFrom | default list)) }}
 {{- $_ = set $values.serviceAccount "name" ($sync.serviceAccountName | default .Values.serviceAccount.name) }}
 {{- $own := dict "Values" $values "Chart" .Chart "Release" .Release -}}
 apiVersion: apps/v1
