@@ -5,6 +5,8 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"os"
+	"runtime/debug"
 
 	"arrowfeed/internal/cli/program"
 	"arrowfeed/internal/cli/syncing"
@@ -47,5 +49,8 @@ func (versionCommand) Run(context.Context) error {
 }
 
 func main() {
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(50) // the heap is mostly buffers, which cost the collector little
+	}
 	program.Main("worker-iceberg", "Keeps Iceberg tables equal to feeds. `worker sync` runs it when it is needed.", &cli{})
 }

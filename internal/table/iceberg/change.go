@@ -118,10 +118,12 @@ func (c *change) Commit(ctx context.Context, state table.State) error {
 	if err == nil {
 		err = c.draft.commit(ctx, state)
 	}
-	if err == nil {
-		c.committed = time.Now()
+	if err != nil {
+		return c.failed(ctx, err)
 	}
-	return c.failed(ctx, err)
+	c.committed = time.Now()
+	_ = c.sweep(ctx, c.base) // the next Begin tries again, and reports it
+	return nil
 }
 
 func (c *change) Rollback() {

@@ -33,6 +33,7 @@ func (t *target) create(ctx context.Context) (*icetable.Table, error) {
 func (t *target) register(ctx context.Context) error {
 	properties := ice.Properties{
 		stateKey: "{}",
+		sweepKey: "[]", // no snapshot expires on account of the first commit, whose failed attempts also leave files
 		icetable.MetadataDeleteAfterCommitEnabledKey: "true",
 		icetable.MetadataPreviousVersionsMaxKey:      "20",
 	}

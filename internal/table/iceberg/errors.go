@@ -41,10 +41,12 @@ func cureFor(err error) string {
 		return slices.ContainsFunc(kinds, func(kind error) bool { return errors.Is(err, kind) })
 	}
 	switch {
-	case isAny(rest.ErrUnauthorized, rest.ErrForbidden):
+	case isAny(rest.ErrUnauthorized, rest.ErrForbidden), strings.Contains(err.Error(), "invalid_client"):
 		return "check the catalog's `credential` or `token` property, and its grants"
 	case isAny(rest.ErrBadRequest, catalog.ErrInvalidIdentifier, catalog.ErrViewAlreadyExists):
 		return "check the table's name, the warehouse and the catalog's properties"
+	case strings.HasSuffix(err.Error(), "is not an iceberg table"): // from Glue, in no other form
+		return "name another table"
 	case isAny(iceio.ErrIOSchemeNotFound):
 		return "only tables in S3 can be synced"
 	case isAny(fs.ErrNotExist):

@@ -32,10 +32,7 @@ const (
 
 // expire removes old snapshots, and then the files that only they had.
 func (t *target) expire(ctx context.Context, v *version) error {
-	if !v.Properties().GetBool(icetable.GCEnabledKey, true) {
-		return nil
-	}
-	if err := t.sweep(ctx, v); err != nil {
+	if err := t.sweep(ctx, v); err != nil || !v.mayDelete() {
 		return err
 	}
 	tagged := map[int64]bool{}
@@ -64,6 +61,8 @@ func (t *target) expire(ctx context.Context, v *version) error {
 	return t.expire(ctx, v)
 }
 
+func (v *version) mayDelete() bool { return v.Properties().GetBool(icetable.GCEnabledKey, true) }
+
 // tend commits updates that change no rows.
 func (t *target) tend(ctx context.Context, v *version, updates ...icetable.Update) error {
 	err := t.update(ctx, v, updates...)
@@ -89,7 +88,7 @@ func dueSnapshots(all []icetable.Snapshot, tagged map[int64]bool, keep time.Dura
 // sweep deletes the files of expired snapshots and of failed commits. If it is cut short, the next one does the rest.
 func (t *target) sweep(ctx context.Context, v *version) error {
 	var expired, kept []string
-	if json.Unmarshal([]byte(v.Properties()[sweepKey]), &expired) != nil {
+	if json.Unmarshal([]byte(v.Properties()[sweepKey]), &expired) != nil || !v.mayDelete() {
 		return nil
 	}
 	for _, snapshot := range v.Metadata().Snapshots() {

@@ -16,17 +16,16 @@ import (
 	ice "github.com/apache/iceberg-go"
 	icetable "github.com/apache/iceberg-go/table"
 
+	"arrowfeed/internal/base/tempfile"
 	"arrowfeed/internal/table"
 )
 
 const (
-	// A file up to so large is fetched in one request, if only some columns are wanted or if all are.
-	wholeForSome = 256 << 10
-	wholeForAll  = 16 << 20
+	mostInMemory = 1 << 20
 	// readBytes is about the size of a batch that is read.
 	readBytes = 2 << 20
-	// bufferBytes is shared by the columns of a file that is read in ranges.
-	bufferBytes = 16 << 20
+	// bufferBytes is shared by the columns of the file.
+	bufferBytes = 4 << 20
 )
 
 // read passes on a data file's rows under some of the table's columns, whichever schema or engine it was written with.
@@ -77,12 +76,25 @@ type inMemory struct{ *bytes.Reader }
 
 func (inMemory) Close() error { return nil }
 
+// fetch makes one request for a file, unless only some columns of a large one are wanted.
 func (v *version) fetch(file dataFile, allColumns bool) (content, error) {
-	if file.size > wholeForAll || file.size > wholeForSome && !allColumns {
-		return v.store.Open(file.path)
+	if file.size <= mostInMemory {
+		whole, err := v.store.ReadFile(file.path)
+		return inMemory{bytes.NewReader(whole)}, err
 	}
-	whole, err := v.store.ReadFile(file.path)
-	return inMemory{bytes.NewReader(whole)}, err
+	remote, err := v.store.Open(file.path)
+	if err != nil || !allColumns {
+		return remote, err
+	}
+	defer func() { _ = remote.Close() }() // it was only read
+	local, err := tempfile.New()
+	if err != nil {
+		return nil, err
+	}
+	if _, err := io.Copy(local, remote); err != nil {
+		return nil, errors.Join(err, local.Close())
+	}
+	return local, nil
 }
 
 func readParquet(ctx context.Context, content content, columns *ice.Schema) (pqarrow.RecordReader, error) {
@@ -93,7 +105,6 @@ func readParquet(ctx context.Context, content content, columns *ice.Schema) (pqa
 		return nil, err
 	}
 	footer := file.MetaData()
-	settings.BufferSize = int64(min(max(bufferBytes/footer.Schema.NumColumns(), 4<<10), 1<<20))
 	var wanted []int
 	for n := range footer.Schema.NumColumns() {
 		id := int(footer.Schema.ColumnRoot(n).FieldID())
@@ -101,6 +112,7 @@ func readParquet(ctx context.Context, content content, columns *ice.Schema) (pqa
 			wanted = append(wanted, n)
 		}
 	}
+	settings.BufferSize = int64(min(max(bufferBytes/max(len(wanted), 1), 4<<10), 1<<20))
 	rowBytes := []int64{int64(8*len(wanted) + 1)}
 	for i := range footer.NumRowGroups() {
 		group := footer.RowGroup(i)

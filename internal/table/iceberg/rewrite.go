@@ -77,7 +77,7 @@ func (d *draft) rewrite(ctx context.Context, doomed *loadSet) error {
 			case going == file.rows:
 				d.removed[file.path] = true
 			case going > 0 || d.layout.converts:
-				if err = d.closeIfLarge(); err == nil {
+				if err = d.startLoad(); err == nil {
 					err = d.move(ctx, file, doomed)
 				}
 			}

@@ -3,10 +3,12 @@ package iceberg
 import (
 	"context"
 	"encoding/json"
+	"io"
 	"strconv"
 
-	iceio "github.com/apache/iceberg-go/io"
+	"github.com/apache/iceberg-go/io/gocloud/blobfs"
 	icetable "github.com/apache/iceberg-go/table"
+	"gocloud.dev/blob"
 
 	"arrowfeed/internal/table"
 )
@@ -16,6 +18,9 @@ const (
 	stateKey      = "arrowfeed.state"
 	formatVersion = 2
 	totalRowsKey  = "total-records"
+	// An upload holds its parts in memory. S3 takes none that is smaller.
+	partBytes   = 5 << 20
+	partsAtOnce = 2
 )
 
 // state is a table's State, and the snapshot that it describes.
@@ -26,19 +31,13 @@ type state struct {
 	Rows     int64 `json:"rows"`
 }
 
-// store is the part of S3 that holds a table.
-type store interface {
-	iceio.ReadFileIO
-	iceio.WriteFileIO
-	iceio.ListableIO
-	iceio.BulkRemovableIO
-}
-
 // version is a table as it was at one moment.
 type version struct {
 	*icetable.Table
 	state state
-	store store
+	store *blobfs.FileIO
+	// create starts an upload.
+	create func(path string) (io.WriteCloser, error)
 }
 
 // open refuses a table that cannot be changed safely. Its store lasts as long as ctx.
@@ -63,8 +62,11 @@ func (t *target) open(ctx context.Context, loaded *icetable.Table) (*version, er
 		return nil, err
 	}
 	var inS3 bool
-	if v.store, inS3 = files.(store); !inS3 {
+	if v.store, inS3 = files.(*blobfs.FileIO); !inS3 {
 		return nil, table.Refuse("its files are not in S3; name another table, or another warehouse")
+	}
+	v.create = func(path string) (io.WriteCloser, error) {
+		return v.store.NewWriter(ctx, path, true, &blob.WriterOptions{BufferSize: partBytes, MaxConcurrency: partsAtOnce})
 	}
 	return v, nil
 }

@@ -2,6 +2,7 @@ package iceberg
 
 import (
 	"io"
+	"slices"
 
 	arrow18 "github.com/apache/arrow-go/v18/arrow"
 	array18 "github.com/apache/arrow-go/v18/arrow/array"
@@ -16,9 +17,10 @@ import (
 )
 
 const (
-	// groupBytes of Arrow values make a row group, which is held in memory. They also end a file, once its last load has.
+	// groupBytes of Arrow values make a row group, which is held in memory.
+	// A file that loads share has only one, so that a correction has little of its neighbours to rewrite.
 	groupBytes = 32 << 20
-	// A file ends within a load at so many row groups, or bytes.
+	// A file of one load ends at so many row groups, or bytes.
 	mostGroups    = 16
 	mostFileBytes = 32 << 20
 	// sliceRows bounds the memory for key columns, which a batch of narrow rows would outweigh.
@@ -34,6 +36,7 @@ type fileWriter struct {
 	// groups counts the full row groups, and pending the bytes of the next.
 	groups  int
 	pending int64
+	shared  bool
 	// failure is the store's, which the Parquet writer reports only as text.
 	failure error
 }
@@ -52,7 +55,7 @@ func (w *fileWriter) abandon() { _ = w.upload.Close() }
 func (d *draft) append(batch table.Batch) error {
 	if batch.Load != d.lastLoad {
 		d.lastLoad = batch.Load
-		if err := d.closeIfLarge(); err != nil {
+		if err := d.startLoad(); err != nil {
 			return err
 		}
 	}
@@ -94,10 +97,14 @@ func (d *draft) write(rows arrow18.RecordBatch) error {
 	for _, column := range rows.Columns() {
 		w.pending += bytesIn(column)
 	}
-	if full := w.groups >= mostGroups || w.size >= mostFileBytes; full && !d.merging {
+	if w.isFull() && !d.merging {
 		return d.closeFile()
 	}
 	return w.failure
+}
+
+func (w *fileWriter) isFull() bool {
+	return w.shared && w.pending >= groupBytes || w.groups >= mostGroups || w.size >= mostFileBytes
 }
 
 // bytesIn is about the size of an array's values. It leaves out what a slice shares with others.
@@ -122,24 +129,41 @@ func bytesIn(values arrow18.Array) int64 {
 
 func (d *draft) openFile() (err error) {
 	w := &fileWriter{path: d.places.NewDataLocation(d.newName("parquet"))}
-	if w.upload, err = d.base.store.Create(w.path); err != nil {
+	if w.upload, err = d.base.create(w.path); err != nil {
 		return err
 	}
 	d.writing = w
 	d.written = append(d.written, w.path)
-	settings := parquet.NewWriterProperties(
-		parquet.WithCompression(compress.Codecs.Zstd), parquet.WithCompressionLevel(1),
-		parquet.WithDataPageSize(256<<10), parquet.WithDictionaryPageSizeLimit(128<<10))
-	w.parquet, err = pqarrow.NewFileWriter(d.layout.arrow, w, settings, pqarrow.DefaultWriterProps())
+	w.parquet, err = pqarrow.NewFileWriter(d.layout.arrow, w, settingsFor(d.layout.schema), pqarrow.DefaultWriterProps())
 	return err
 }
 
-// closeIfLarge is called between loads, so that a correction seldom has a large neighbour to rewrite.
-func (d *draft) closeIfLarge() error {
-	if d.writing == nil || d.writing.groups == 0 {
+// settingsFor keeps the writer's memory flat however many columns there are. Each has a page in hand, and a dictionary costs more.
+func settingsFor(schema *ice.Schema) *parquet.WriterProperties {
+	const allPages, mostDictionaries = 4 << 20, 64
+	fields, _ := ice.IndexByID(schema) // it fails only for no schema
+	pageBytes := int64(min(max(allPages/len(fields), 2<<10), 256<<10))
+	settings := []parquet.WriterProperty{
+		parquet.WithCompression(compress.Codecs.Zstd), parquet.WithCompressionLevel(1),
+		parquet.WithDataPageSize(pageBytes), parquet.WithDictionaryPageSizeLimit(pageBytes), parquet.WithDictionaryDefault(false),
+	}
+	texts := slices.DeleteFunc(schema.Fields(), func(f ice.NestedField) bool { return !f.Type.Equals(ice.PrimitiveTypes.String) })
+	for _, text := range texts[:min(len(texts), mostDictionaries)] {
+		settings = append(settings, parquet.WithDictionaryFor(text.Name, true))
+	}
+	return parquet.NewWriterProperties(settings...)
+}
+
+// startLoad marks the place where rows of another load begin.
+func (d *draft) startLoad() error {
+	if d.writing == nil {
 		return nil
 	}
-	return d.closeFile()
+	d.writing.shared = true
+	if d.writing.groups > 0 {
+		return d.closeFile()
+	}
+	return nil
 }
 
 func (d *draft) closeFile() error {
