@@ -111,6 +111,8 @@ func TestForgetLeavesNoTextAndNothingBringsItBack(t *testing.T) {
 	b.Configure("feeds: [{name: f}]")
 	b.Worker()
 	b.Load("gone/a.csv", "other,names\nnew,content\n")
+	b.Load("gone/a.csv", "# for "+secret+"\nk,v\na,"+secret+"\n")
+	testbed.Equal(t, "dead letters", b.Letters(), nil)
 	testbed.Equal(t, "rows", column(t, b, "_source", "--with-source"), `"s3://landing/gone.csv" "s3://landing/gone/a.csv"`)
 }
 

@@ -88,6 +88,7 @@ func givesNaturalTypes(s *site) {
 
 func changesColumnsInPlace(s *site) {
 	s.step("a.json", `{"qty":2,"code":"12","place":{"x":1}}`+"\n"+`{"qty":3,"code":"A-7","place":{"x":2}}`)
+	s.SQL("create publication everything for all tables")
 	s.SQL("create index by_qty on f (qty); alter table f add price text default 'mine'; create view blocks as select qty from f")
 	s.expire()
 	s.declare("code", "int64")
@@ -224,4 +225,7 @@ func widensForFilesOfTheirOwn(s *site) {
 		s.Run("sync")
 	}
 	s.expect("select v, w, pg_typeof(v) from f order by k", "2||double precision 2.5|x|double precision")
+	s.Load("b.csv", "k,v,w\n2,2026-03-01,x\n")
+	s.Run("sync")
+	s.expect("select v, pg_typeof(v), _rescued from f order by k", "2|text| 2026-03-01|text|")
 }

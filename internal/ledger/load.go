@@ -54,7 +54,7 @@ type Load struct {
 	// Withdrawn says why a load reads nothing and has no ETag: it only takes back the rows of those that it follows.
 	Withdrawn string `json:"withdrawn,omitempty"`
 
-	// Forgotten, in a withdrawal, has the ETags that are not to be loaded again while it is the last load.
+	// Forgotten has the ETags of the object that are never to be loaded again. Each load passes them on.
 	Forgotten []string `json:"forgotten,omitempty"`
 
 	// Settings is a digest of the parser's settings and version.

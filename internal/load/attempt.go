@@ -77,6 +77,7 @@ func (a *attempt) start(ctx context.Context, s situation, next ledger.Load) erro
 	}
 	next = a.identify(next)
 	next.Seen = s.asked.UTC()
+	next.Forgotten = s.last.Forgotten
 	next.Content = contentOf(a.info)
 	next.Size = a.info.Size
 	next.Settings = a.settings

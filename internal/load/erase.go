@@ -23,7 +23,7 @@ const (
 	reasonForgotten = "the object was forgotten"
 	// erasedText takes the place of what a record quoted.
 	erasedText = "erased"
-	// mostForgotten bounds a withdrawal's list of ETags. S3 can only hold a recent one without an upload.
+	// mostForgotten bounds the ETags that each later record of the object has.
 	mostForgotten = 64
 )
 

@@ -20,7 +20,7 @@ func (j *job) withdraw(ctx context.Context, s situation, reason string) error {
 			return err
 		}
 	}
-	return j.startWithdrawal(ctx, s.last, ledger.Load{Withdrawn: reason, Follows: s.last.LastOK()})
+	return j.startWithdrawal(ctx, s.last, ledger.Load{Withdrawn: reason, Follows: s.last.LastOK(), Forgotten: s.last.Forgotten})
 }
 
 func (j *job) startWithdrawal(ctx context.Context, last, next ledger.Load) error {

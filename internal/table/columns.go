@@ -37,7 +37,28 @@ func holding(table, loads schema.Schema) schema.Schema {
 
 // widening also widens columns, for files that have no feed's schema in common. Their units need not agree.
 func widening(table, loads schema.Schema) (schema.Schema, error) {
-	return schema.Union(table, withoutUnits(loads))
+	loads = withoutUnits(loads)
+	tableFirst, err := schema.Union(table, loads)
+	if err != nil {
+		return nil, err
+	}
+	loadsFirst, err := schema.Union(loads, table)
+	return textWhereUnlike(tableFirst, loadsFirst), err
+}
+
+// textWhereUnlike takes two unions, which differ where no type holds both sides and each has kept its first.
+func textWhereUnlike(columns, other schema.Schema) schema.Schema {
+	columns = slices.Clone(columns)
+	for n, i := range other.Match(columns.Names()) {
+		switch {
+		case i < 0:
+		case columns[n].Type != other[i].Type:
+			columns[n] = schema.Field{Name: columns[n].Name}
+		default:
+			columns[n].Fields = textWhereUnlike(columns[n].Fields, other[i].Fields)
+		}
+	}
+	return columns
 }
 
 func withoutUnits(columns schema.Schema) schema.Schema {

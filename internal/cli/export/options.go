@@ -39,8 +39,7 @@ func (o Options) Check() error {
 	return o.checkNewFiles()
 }
 
-// hasOneSchema is true of formats that state it once, even when there are no rows.
-func (o Options) hasOneSchema() bool { return o.Format == "arrow" || o.Format == "parquet" }
+func (o Options) hasOneSchema() bool { return render.HasOneSchema(o.Format) }
 
 // isEndless is true when one output takes selection after selection.
 func (o Options) isEndless() bool { return o.Follow && o.Command == "" }

@@ -92,7 +92,7 @@ func (c *change) checkColumns(ctx context.Context) error {
 	for _, wanted := range c.found.attributes() {
 		if c.attributes[wanted.name] != wanted.kind {
 			return table.Refuse("its column %s has been dropped, renamed or given a type other than %s; "+
-				"put that back, or drop the table and it is built again", quote(wanted.name), wanted.kind)
+				"undo a renaming, and otherwise drop the table, which is then built again", quote(wanted.name), wanted.kind)
 		}
 	}
 	return nil

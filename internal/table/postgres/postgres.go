@@ -92,13 +92,13 @@ func (t *target) Close() {
 	}
 }
 
-// lastingFaults are the classes of SQLSTATE that waiting does not cure, with their cures.
-var lastingFaults = []struct{ classes, cure string }{
+// lastingFaults are the starts of the SQLSTATEs that waiting does not cure, with their cures. The first that fits counts.
+var lastingFaults = []struct{ codes, cure string }{
 	{"28 3D", "check the user, the password and the database in the address"},
-	{"0A 2B", "drop what depends on the column, let the sync run, and create it again"},
+	{"42704", "check the parameters in the address, of which any that the driver does not know is taken for a setting of the server"},
+	{"42501 3F 25", "the user needs CREATE on the schema, and must own the table, on a server that takes writes"},
 	{"23 P0", "drop or loosen that constraint or trigger"},
-	{"42 3F 25", "the user needs CREATE on the schema, and must own the table, on a server that takes writes"},
-	{"22 54", "remove any index, default or generated column of yours that causes it"},
+	{"0A 2B 22 42 54 55000", "drop the view, index, default, policy or generated column of yours that is in the way, let the sync run, and create it again"},
 }
 
 // explain tells refusals from outages. It leaves alone an error that is not the server's.
@@ -108,13 +108,15 @@ func explain(err error) error {
 	if !answered || refusal.Code == idleTooLong {
 		return err
 	}
-	class := refusal.Code[:2]
+	fits := func(codes string) bool {
+		return slices.ContainsFunc(strings.Fields(codes), func(start string) bool { return strings.HasPrefix(refusal.Code, start) })
+	}
 	said := refusal.Message
-	if class == "0A" || class == "2B" { // it names the view; for others it could quote a row
+	if fits("0A 2B") && refusal.Detail != "" { // it names the view; for others it could quote a row
 		said += " (" + refusal.Detail + ")"
 	}
 	for _, fault := range lastingFaults {
-		if slices.Contains(strings.Fields(fault.classes), class) {
+		if fits(fault.codes) {
 			return table.Refuse("PostgreSQL says: %s; %s", said, fault.cure)
 		}
 	}

@@ -23,7 +23,9 @@ func (c *change) Reshape(ctx context.Context, columns schema.Schema) error {
 		if old.Exists() {
 			err = c.alter(ctx)
 		} else {
-			_, err = c.conn.Exec(ctx, "create table "+c.table()+" ("+list(c.next.attributes(), attribute.definition)+")")
+			// A table with no replica identity takes no deletions once a publication covers it.
+			_, err = c.conn.Exec(ctx, fmt.Sprintf("create table %s (%s); alter table %[1]s replica identity full",
+				c.table(), list(c.next.attributes(), attribute.definition)))
 		}
 		if err != nil {
 			return err
