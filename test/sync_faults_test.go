@@ -163,6 +163,15 @@ func TestPostgresTableEqualsItsFeedThroughKills(t *testing.T) {
 	})
 }
 
+func TestIcebergTableEqualsItsFeedThroughKills(t *testing.T) {
+	b := newBed(t, testbed.Options{MaxPayload: smallPayload, AckWait: time.Second})
+	l := newLake(t, testbed.NewPostgres(t))
+	b.AccessKey = testbed.MinIOUser
+	weather(t, b, l.Postgres, append(l.flags(), "--feed", "f"), func() string {
+		return l.python("", "if catalog.table_exists('default.f'): print_rows(catalog.load_table('default.f'))")
+	})
+}
+
 func TestFollowingSyncWaitsOutItsDatabaseAndSaysSo(t *testing.T) {
 	b := newBed(t, testbed.Options{Config: "feeds: [{name: f}]"})
 	database := testbed.NewPostgres(t)
