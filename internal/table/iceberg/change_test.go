@@ -12,6 +12,7 @@ import (
 	"github.com/apache/arrow/go/v17/arrow"
 	"github.com/apache/arrow/go/v17/arrow/array"
 	"github.com/apache/arrow/go/v17/arrow/memory"
+	ice "github.com/apache/iceberg-go"
 	icetable "github.com/apache/iceberg-go/table"
 
 	"arrowfeed/internal/config"
@@ -38,6 +39,7 @@ func TestChanges(t *testing.T) {
 		"the loser of a race has moved":      testRaces,
 		"a lost answer doubles nothing":      testLostAnswers,
 		"refusals are told from outages":     testRefusals,
+		"a long text is within its bounds":   testLongTexts,
 		"values follow their types":          testValues,
 		"a correction reads few files":       testCorrections,
 		"files and manifests do not pile up": testPiles,
@@ -118,6 +120,13 @@ func (r *rig) version() *version {
 	return v
 }
 
+func (r *rig) connected() *target {
+	opened := r.open()
+	_, err := opened.load(r.Context())
+	testbed.Must(r, err)
+	return opened
+}
+
 func (r *rig) files() (files []dataFile) {
 	manifests, err := new(manifestCache).current(r.version())
 	testbed.Must(r, err)
@@ -158,6 +167,11 @@ func testRaces(r *rig) {
 	r.commit(first)
 	testbed.Equal(r, "a commit of no rows", second.Commit(r.Context(), r.state()), table.ErrMoved)
 	testbed.Equal(r, "rows", r.values("v"), "1")
+
+	overtaken, v := r.begin(), r.version()
+	rollBack := icetable.NewSetSnapshotRefUpdate(icetable.MainBranch, *v.CurrentSnapshot().ParentSnapshotID, icetable.BranchRef, 0, 0, 0)
+	testbed.Must(r, r.connected().update(r.Context(), v, rollBack))
+	testbed.Equal(r, "a commit after a rollback", overtaken.Commit(r.Context(), r.state()), table.ErrMoved)
 }
 
 func testLostAnswers(r *rig) {
@@ -240,6 +254,16 @@ func testCorrections(r *rig) {
 		testbed.Must(r, err)
 		testbed.Equal(r, "whether a file's bounds are gone", len(entry.DataFile().LowerBoundValues()) == 0, entry.DataFile().FilePath() == files[1].path)
 	}
+}
+
+func testLongTexts(r *rig) {
+	r.columns = columnsOf(r.T, `[{"name":"v","type":"string"}]`)
+	change := r.stage(r.record(`[{"v":"`+strings.Repeat("z", 1<<20)+`"}]`), slices.Repeat([]string{"a"}, groupBytes>>20)...)
+	testbed.Must(r, change.Append(r.Context(), batchOf("a", r.record(`[{"v":"a"}]`))))
+	r.commit(change)
+	found, err := r.version().Scan(icetable.WithRowFilter(ice.GreaterThan(ice.Reference("v"), "y"))).PlanFiles(r.open().withSDK(r.Context()))
+	testbed.Must(r, err)
+	testbed.Equal(r, "files that may hold it", len(found), 1)
 }
 
 func testPiles(r *rig) {
