@@ -190,3 +190,22 @@ func TestCursorsAreListedResetAndDeleted(t *testing.T) {
 	expectListed("", "--delete", "c", "--feed", "f")
 	b.expectUnread("1 3 4")
 }
+
+func TestAFollowedArrowStreamIsWrittenBeforeItsCursorMoves(t *testing.T) {
+	b := newCursorBed(t)
+	b.Load("small.csv", "k,v\na,flushed\n")
+	testbed.Start(t, nil, b.Binary, "read", "--config", b.File, "--cursor", "arrows", "--follow", "--format", "arrow", "--output", b.in("rows"))
+	b.await("rows", "flushed")
+}
+
+func TestAStoppedReaderWaitsForItsCommand(t *testing.T) {
+	b := newCursorBed(t)
+	b.Load("small.csv", "k,v\na,1\n")
+	reader := b.start("--exec", fmt.Sprintf("echo yes >%s; sleep 0.5; true", b.in("begun")))
+	b.await("begun", "yes")
+	reader.Signal(syscall.SIGTERM)
+	testbed.Equal(t, "exit code", reader.ExitCode(t), 0)
+	b.expectUnread("")
+	_, said, _ := b.Try("read", "--cursor", "")
+	testbed.Contains(t, said, "--cursor is empty")
+}

@@ -190,12 +190,18 @@ prefix = f"{table.location()}/data/arrowfeed-{table.metadata.table_uuid}"
 for name in "-1-FAILED", "-99-RUNNING":
     table.io.new_output(prefix + name + ".parquet").create().close()`)
 
-	b.sync("--keep-snapshots", "1ms")
+	b.sync("--keep-snapshots", "0s")
 	b.expectFeed(b.Bed, b.feed, b.feed)
 	testbed.Equal(b.t, "snapshots", b.ask("print(len(table.snapshots()))"), "1")
 	testbed.Equal(b.t, "stored data files, with that of a running commit", len(b.stored("data/")), len(b.dataFiles())+1)
 	testbed.Contains(b.t, fmt.Sprint(b.stored("data/")), "RUNNING")
 	testbed.Equal(b.t, "stored manifests, with their list", fmt.Sprint(len(b.stored("metadata/arrowfeed-"))), b.ask("print(len(table.current_snapshot().manifests(table.io)) + 1)"))
+
+	b.load("1.csv", "id,v\n1,public\n")
+	b.sync()
+	b.ask("table.maintenance.expire_snapshots().by_id(table.snapshots()[0].snapshot_id).commit()")
+	b.sync()
+	testbed.Equal(b.t, "stored data files once another engine has expired a snapshot", len(b.stored("data/")), len(b.dataFiles())+1)
 }
 
 func icebergRaces(b icebergBed) {

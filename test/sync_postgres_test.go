@@ -65,7 +65,7 @@ func TestSyncToPostgres(t *testing.T) {
 	for name, test := range map[string]func(*site){
 		"types": givesNaturalTypes, "in place": changesColumnsInPlace, "twice": retypesTwiceAsReadDoes, "reset": outlastsAReset,
 		"names": keepsNames, "unstored": keepsWhatItCannotStore, "wide": keepsWideRows, "whose": knowsItsOwnTable,
-		"expired": namesExpiredLoads, "ledger": noticesANewLedger, "secrets": printsNoPassword, "no feeds": widensForFilesOfTheirOwn,
+		"race": firstSyncsTakeTurns, "expired": namesExpiredLoads, "ledger": noticesANewLedger, "secrets": printsNoPassword, "no feeds": widensForFilesOfTheirOwn,
 	} {
 		t.Run(name, func(t *testing.T) {
 			b := newBed(t, testbed.Options{Config: "feeds: [{name: f}]"})
@@ -183,6 +183,18 @@ func knowsItsOwnTable(s *site) {
 	s.Configure("feeds: [{name: other}]")
 	_, said, _ := s.Bed.Try("sync", "--feed", "other", "--to", s.URL, "--table", "renamed")
 	testbed.Contains(s.t, said, `holds the feed "f"`)
+}
+
+func firstSyncsTakeTurns(s *site) {
+	s.Load("a.csv", string(testbed.Table(0, 20_000, 0)))
+	var syncs []*testbed.Process
+	for range 4 {
+		syncs = append(syncs, testbed.Start(s.t, nil, s.Binary, "sync", "--config", s.File, "--feed", "f", "--to", s.URL))
+	}
+	for _, sync := range syncs {
+		testbed.Equal(s.t, "exit code", sync.ExitCode(s.t), 0)
+	}
+	s.expect("select count(*) from f", "20000")
 }
 
 func namesExpiredLoads(s *site) {

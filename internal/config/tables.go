@@ -20,8 +20,8 @@ type Table struct {
 
 	// The rest is for Iceberg.
 
-	Warehouse     string        `yaml:"warehouse"`
-	KeepSnapshots time.Duration `yaml:"keep_snapshots"`
+	Warehouse     string         `yaml:"warehouse"`
+	KeepSnapshots *time.Duration `yaml:"keep_snapshots"`
 	// Properties are the catalog's, each as NAME=VALUE. They may hold secrets.
 	Properties []string `yaml:"properties"`
 }
@@ -49,7 +49,7 @@ func (t Table) Problems(c Config) problem.List {
 	v.Require(!slices.Contains(strings.Split(t.Table, "."), "") || t.Table == "", "table", "%q has an empty name in it; use NAME or SCHEMA.NAME", t.Table)
 	const icebergOnly = "is for Iceberg; remove it, or start the address with " + IcebergPrefix
 	v.Require(t.IsIceberg() || t.Warehouse == "", "warehouse", icebergOnly)
-	v.Require(t.IsIceberg() || t.KeepSnapshots == 0, "keep_snapshots", icebergOnly)
+	v.Require(t.IsIceberg() || t.KeepSnapshots == nil, "keep_snapshots", icebergOnly)
 	v.Require(t.IsIceberg() || t.Properties == nil, "properties", icebergOnly)
 	for i, property := range t.Properties {
 		v.Require(strings.Contains(property, "="), fmt.Sprintf("properties[%d]", i), "is not of the form NAME=VALUE")

@@ -7,7 +7,6 @@ import (
 	"io"
 	"os"
 	"os/exec"
-	"syscall"
 
 	"arrowfeed/feed"
 	"arrowfeed/internal/cli/render"
@@ -53,8 +52,8 @@ func (c *command) run(ctx context.Context) error {
 	if err := c.rows.rewind(); err != nil {
 		return err
 	}
-	shell := exec.CommandContext(ctx, "/bin/sh", "-c", c.line)
+	// A signal would end only the shell, and free the cursor while the command's own programs ran on.
+	shell := exec.CommandContext(context.WithoutCancel(ctx), "/bin/sh", "-c", c.line)
 	shell.Stdin, shell.Stdout, shell.Stderr = c.rows.file, os.Stdout, os.Stderr
-	shell.Cancel = func() error { return shell.Process.Signal(syscall.SIGTERM) }
 	return shell.Run()
 }

@@ -61,10 +61,8 @@ func (e *exporter) write(ctx context.Context, selection *feed.Selection) error {
 	if err := e.writePages(ctx, selection); err != nil {
 		return err
 	}
-	if !e.hasOneSchema() || !e.isEndless() {
-		if err := e.closeWriter(); err != nil {
-			return err
-		}
+	if err := e.flush(); err != nil {
+		return err
 	}
 	switch {
 	case e.expired == 0 || e.AllowExpired:
@@ -161,6 +159,14 @@ func (e *exporter) useSchema(s *arrow.Schema) error {
 	e.writer = writer
 	e.schema = s
 	return nil
+}
+
+// flush leaves nothing of a selection in a buffer. Only an Arrow stream that goes on stays open.
+func (e *exporter) flush() error {
+	if stream, stays := e.writer.(interface{ Flush() error }); stays && e.isEndless() {
+		return stream.Flush()
+	}
+	return e.closeWriter()
 }
 
 func (e *exporter) closeWriter() error {

@@ -24,6 +24,9 @@ func (a arrowWriter) Close() error {
 	return a.out.flush()
 }
 
+// Flush writes what is pending, and leaves the stream open.
+func (a arrowWriter) Flush() error { return a.out.flush() }
+
 // gatherer joins small writes, and passes on large ones without the copy that bufio would make of their start.
 type gatherer struct {
 	w       io.Writer

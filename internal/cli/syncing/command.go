@@ -19,17 +19,17 @@ import (
 
 // Flags are the command's.
 type Flags struct {
-	Config        string        `short:"c" required:"" placeholder:"FILE" env:"ARROWFEED_CONFIG" help:"The configuration file."`
-	Feed          string        `placeholder:"NAME" help:"The feed. Without it, every entry of the configuration's tables is served."`
-	To            string        `placeholder:"URL" help:"postgres://…, or for Iceberg iceberg+postgres://…, iceberg+https://… or iceberg+glue://. Default: the feed's entries in tables."`
-	Table         string        `placeholder:"NAME" help:"The table, or SCHEMA.TABLE. Default: the feed's name."`
-	Follow        bool          `short:"f" help:"Go on with loads as they finish, and wait out outages."`
-	AllowExpired  bool          `help:"Go on without loads that expired before they were synced. They are still named."`
-	Addr          *string       `placeholder:"HOST:PORT" help:"With --follow: where metrics and probes are served. Default: http.addr."`
-	JSON          bool          `help:"Print JSON, for scripts."`
-	Warehouse     string        `group:"Iceberg" placeholder:"s3://BUCKET/PREFIX" help:"Where new tables are put."`
-	KeepSnapshots time.Duration `group:"Iceberg" placeholder:"168h" help:"How long old snapshots, and so deleted rows, are kept."`
-	Property      []string      `group:"Iceberg" placeholder:"NAME=VALUE" sep:"none" help:"A property of the catalog. May be repeated."`
+	Config        string         `short:"c" required:"" placeholder:"FILE" env:"ARROWFEED_CONFIG" help:"The configuration file."`
+	Feed          string         `placeholder:"NAME" help:"The feed. Without it, every entry of the configuration's tables is served."`
+	To            string         `placeholder:"URL" help:"postgres://…, or for Iceberg iceberg+postgres://…, iceberg+https://… or iceberg+glue://. Default: the feed's entries in tables."`
+	Table         string         `placeholder:"NAME" help:"The table, or SCHEMA.TABLE. Default: the feed's name."`
+	Follow        bool           `short:"f" help:"Go on with loads as they finish, and wait out outages."`
+	AllowExpired  bool           `help:"Go on without loads that expired before they were synced. They are still named."`
+	Addr          *string        `placeholder:"HOST:PORT" help:"With --follow: where metrics and probes are served. Default: http.addr."`
+	JSON          bool           `help:"Print JSON, for scripts."`
+	Warehouse     string         `group:"Iceberg" placeholder:"s3://BUCKET/PREFIX" help:"Where new tables are put."`
+	KeepSnapshots *time.Duration `group:"Iceberg" placeholder:"168h" help:"How long old snapshots, and so deleted rows, are kept."`
+	Property      []string       `group:"Iceberg" placeholder:"NAME=VALUE" sep:"none" help:"A property of the catalog. May be repeated."`
 }
 
 // Opener prepares a table's store. It sends nothing, so any error is final.
@@ -68,7 +68,7 @@ func (f Flags) tables(cfg config.Config) ([]config.Table, error) {
 }
 
 func (f Flags) configured(cfg config.Config) ([]config.Table, error) {
-	if f.Warehouse != "" || f.KeepSnapshots != 0 || f.Property != nil {
+	if f.Warehouse != "" || f.KeepSnapshots != nil || f.Property != nil {
 		return nil, errors.New("--warehouse, --keep-snapshots and --property need --to; an entry of `tables` has keys for them")
 	}
 	tables := slices.DeleteFunc(slices.Clone(cfg.Tables), func(t config.Table) bool {

@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"maps"
 	"slices"
+	"strconv"
 	"sync"
 	"time"
 
@@ -21,6 +22,8 @@ import (
 const (
 	// sweepKey is the table property that has the manifest lists of expired snapshots, until their files are deleted.
 	sweepKey = "arrowfeed.sweep"
+	// sweptKey has the number of snapshots that were gone at the last sweep, which tells when another engine has expired more.
+	sweptKey = "arrowfeed.swept"
 	// Every commit rewrites the list of snapshots, so beyond mostSnapshots they are kept only for queries that may be running.
 	mostSnapshots = 500
 	queryTime     = 15 * time.Minute
@@ -88,7 +91,9 @@ func dueSnapshots(all []icetable.Snapshot, tagged map[int64]bool, keep time.Dura
 // sweep deletes the files of expired snapshots and of failed commits. If it is cut short, the next one does the rest.
 func (t *target) sweep(ctx context.Context, v *version) error {
 	var expired, kept []string
-	if json.Unmarshal([]byte(v.Properties()[sweepKey]), &expired) != nil || !v.mayDelete() {
+	pending := json.Unmarshal([]byte(v.Properties()[sweepKey]), &expired) == nil
+	gone := strconv.FormatInt(v.Metadata().LastSequenceNumber()-int64(len(v.Metadata().Snapshots())), 10)
+	if !pending && gone == v.Properties().Get(sweptKey, "0") || !v.mayDelete() {
 		return nil
 	}
 	for _, snapshot := range v.Metadata().Snapshots() {
@@ -113,7 +118,7 @@ func (t *target) sweep(ctx context.Context, v *version) error {
 			return firstOf(err)
 		}
 	}
-	return t.tend(ctx, v, icetable.NewRemovePropertiesUpdate([]string{sweepKey}))
+	return t.tend(ctx, v, icetable.NewRemovePropertiesUpdate([]string{sweepKey}), icetable.NewSetPropertiesUpdate(ice.Properties{sweptKey: gone}))
 }
 
 // firstOf keeps a message short where every file has failed alike.

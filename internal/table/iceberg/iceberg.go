@@ -47,7 +47,7 @@ type target struct {
 
 // Open prepares a table. It sends nothing.
 func Open(ctx context.Context, cfg config.Config, to config.Table) (_ table.Target, err error) {
-	t := &target{feed: to.Feed, name: strings.Split(to.Name(), "."), keep: cmp.Or(to.KeepSnapshots, defaultKeep)}
+	t := &target{feed: to.Feed, name: strings.Split(to.Name(), "."), keep: *cmp.Or(to.KeepSnapshots, new(defaultKeep))}
 	if t.keep < 0 {
 		return nil, errors.New("keep_snapshots is negative; give a time such as 168h")
 	}

@@ -52,8 +52,11 @@ func (t *target) locate(ctx context.Context) (place, error) {
 
 func lookAt(ctx context.Context, conn *pgx.Conn, at place) (found look, err error) {
 	var hasStates, isEmpty bool
-	err = conn.QueryRow(ctx, `select coalesce(t::oid, 0), to_regclass($2) is not null, coalesce(pg_relation_size(t) = 0, false)
-		from to_regclass($1) t`, at.table(), at.states()).Scan(&found.oid, &hasStates, &isEmpty)
+	// to_regclass would not do: it answers from a cache that waiting for an advisory lock does not refresh.
+	err = conn.QueryRow(ctx, `select coalesce(max(c.oid) filter (where relname = $2), 0), count(*) filter (where relname = $3) > 0,
+			coalesce(bool_or(pg_relation_size(c.oid) = 0) filter (where relname = $2), false)
+		from pg_class c join pg_namespace n on n.oid = relnamespace where nspname = $1 and relname in ($2, $3)`,
+		at.schema, at.name, stateTable).Scan(&found.oid, &hasStates, &isEmpty)
 	if err != nil || found.oid == 0 {
 		return found, err
 	}
