@@ -93,7 +93,7 @@ func TestBackfillQueuesOnlyWhatIsLacking(t *testing.T) {
 	}
 	want["in/lost.csv"] = 5
 	testbed.Contains(t, b.Run("backfill", "s3://landing/in/", "--dry-run"), "1 would be queued")
-	testbed.Equal(t, "first", b.Run("backfill", "s3://landing/in/", "--json"), `{"listed":12,"queued":1,"known":9,"pending":0,"ignored":1,"unrouted":1}`+"\n")
+	testbed.Equal(t, "first", b.Run("backfill", "s3://landing/in/", "--json"), `{"listed":12,"queued":1,"known":9,"pending":0,"ignored":1,"unrouted":1,"refused":0,"older":0}`+"\n")
 	testbed.Contains(t, b.Run("backfill", "s3://landing/in/", "--json"), `"queued":0,"known":9,"pending":1`)
 	b.Announce("in/00.csv")
 	testbed.Contains(t, b.Run("status", "--json"), `"backlog":2,`, `"backlog":2}`)

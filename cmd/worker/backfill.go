@@ -2,16 +2,15 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"time"
 
-	"arrowfeed/internal/cli/program"
 	"arrowfeed/internal/cli/render"
 	"arrowfeed/internal/config"
 	"arrowfeed/internal/jet"
 	"arrowfeed/internal/ops"
-	"arrowfeed/internal/retry"
 )
 
 type backfillCommand struct {
@@ -19,42 +18,41 @@ type backfillCommand struct {
 	jsonFlag
 	Prefix string        `arg:"" help:"s3://bucket/prefix"`
 	Every  time.Duration `placeholder:"5m" help:"Keep doing so at this interval, and wait out outages."`
+	Addr   string        `placeholder:"HOST:PORT" help:"With --every: serve metrics and probes here."`
+	Since  since         `placeholder:"36h" help:"Leave out objects last modified before this: a time ago, a date in UTC, or an RFC 3339 time."`
 	DryRun bool          `help:"Count what would be queued, and queue nothing."`
 }
 
-func (c backfillCommand) Run(ctx context.Context) error {
-	passes := func(cfg config.Config, client jet.Client) error { return c.passes(ctx, cfg, client) }
-	if c.Every <= 0 {
-		return c.connected(ctx, passes)
+func (c backfillCommand) Validate() error {
+	if c.Addr != "" && c.Every <= 0 {
+		return errors.New("--addr needs --every")
 	}
-	lasting := func(cfg config.Config) *retry.Waiter { return &retry.Waiter{Log: program.Logger(cfg.Log)} }
-	err := c.connectedWith(ctx, lasting, passes)
-	if ctx.Err() != nil {
-		return nil
-	}
-	return err
+	return nil
 }
 
-func (c backfillCommand) passes(ctx context.Context, cfg config.Config, client jet.Client) error {
-	backfill, err := ops.New(cfg, client).Backfill(ctx, c.Prefix, c.DryRun)
-	if err != nil {
+func (c backfillCommand) Run(ctx context.Context) error {
+	if c.Every > 0 {
+		return c.poll(ctx)
+	}
+	return c.connected(ctx, func(cfg config.Config, client jet.Client) error {
+		backfill, err := c.prepare(ctx, cfg, client)
+		if err == nil {
+			_, err = c.pass(ctx, backfill)
+		}
 		return err
+	})
+}
+
+func (c backfillCommand) prepare(ctx context.Context, cfg config.Config, client jet.Client) (*ops.Backfill, error) {
+	return ops.New(cfg, client).Backfill(ctx, c.Prefix, ops.BackfillOptions{DryRun: c.DryRun, Since: c.Since.time})
+}
+
+func (c backfillCommand) pass(ctx context.Context, backfill *ops.Backfill) (ops.Tally, error) {
+	tally, err := backfill.Pass(ctx, showProgress())
+	if err != nil {
+		return tally, err
 	}
-	for {
-		tally, err := backfill.Pass(ctx, showProgress())
-		if err != nil {
-			return err
-		}
-		if err := show(c.jsonFlag, tally, c.describe); err != nil {
-			return err
-		}
-		if c.Every <= 0 {
-			return nil
-		}
-		if err := retry.Sleep(ctx, c.Every); err != nil {
-			return err
-		}
-	}
+	return tally, show(c.jsonFlag, tally, c.describe)
 }
 
 func showProgress() func(ops.Tally) {
@@ -70,4 +68,10 @@ func showProgress() func(ops.Tally) {
 func (c backfillCommand) describe(p *render.Page, t ops.Tally) {
 	p.Line("%d listed: %d %s, %d already in the ledger, %d already in the queue, %d ignored, %d that no feed takes.",
 		t.Listed, t.Queued, tense(c.DryRun, "queued"), t.Known, t.Pending, t.Ignored, t.Unrouted)
+	if t.Refused > 0 {
+		p.Line("%d have had a dead letter, and still cannot be read.", t.Refused)
+	}
+	if t.Older > 0 {
+		p.Line("%d are older than --since.", t.Older)
+	}
 }

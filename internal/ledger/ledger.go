@@ -8,6 +8,7 @@
 //	contents.<feed>.<object>.<content>  the generation that read a version, for feeds that keep versions
 //	schemas.<feed>.last, .<number>      the feed's schema, and its earlier ones
 //	cursors.<name>                      how far a reader has come
+//	refusals.<feed>.<object>.last       that it had a dead letter without being read
 //	identity                            what tells this ledger from any made in its place
 //	routings                            the ways in which keys have been given to feeds
 //	checkpoint, repairs.<loss>          where audits start, and the repairs that they have queued

@@ -169,7 +169,7 @@ func (j *job) act(ctx context.Context, s situation, decided action) error {
 	case doRetry:
 		return deferral{s.refusal, decided.delay}
 	case doGiveUp:
-		return j.reportRefused(ctx, decided.reason)
+		return j.reportRefused(ctx, s.last, decided.reason)
 	case doRecord:
 		return j.record(ctx, s.last, s.tail, findings{})
 	case doAbort:

@@ -12,7 +12,12 @@ import (
 
 func (l *Loader) unrouted(ctx context.Context, d Delivery, named event.Object, cause error) Result {
 	letter := deadletter.Letter{Feed: deadletter.Unrouted, Object: named, Reason: cause.Error()}
-	return l.result(ctx, d, "", DeadLettered, l.send(ctx, d, letter))
+	err := l.send(ctx, d, letter)
+	if err == nil && named.Key != "" && l.cfg.S3.Allow(named.Bucket) == nil {
+		about := ledger.Object{Feed: deadletter.Unrouted, Bucket: named.Bucket, Key: named.Key}
+		err = l.ledger.NoteRefusal(ctx, about, ledger.Refusal{ETag: named.ETag})
+	}
+	return l.result(ctx, d, "", DeadLettered, err)
 }
 
 // send stores a dead letter. Unless it has an ID, it gets one from its event, feed and object.
@@ -46,9 +51,12 @@ func (j *job) reportMissed(ctx context.Context, missed gap) error {
 	})
 }
 
-func (j *job) reportRefused(ctx context.Context, reason string) error {
+func (j *job) reportRefused(ctx context.Context, last ledger.Load, reason string) error {
 	j.outcome = DeadLettered
-	return j.send(ctx, j.delivery, deadletter.Letter{Feed: j.feed.Name, Object: j.named, Reason: reason})
+	if err := j.send(ctx, j.delivery, deadletter.Letter{Feed: j.feed.Name, Object: j.named, Reason: reason}); err != nil {
+		return err
+	}
+	return j.ledger.NoteRefusal(ctx, j.object, ledger.Refusal{ETag: j.named.ETag, Generation: last.Generation})
 }
 
 // reportEnd sends the dead letter that a load's end message calls for, if any.

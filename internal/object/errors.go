@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"strings"
 	"time"
 
 	"github.com/aws/smithy-go"
@@ -24,6 +25,9 @@ var errNoRanges = errors.New("S3 did not serve the range")
 
 // errNoBucket is a kind of ErrNotFound.
 var errNoBucket = fmt.Errorf("%w, nor its bucket", ErrNotFound)
+
+// errBadRequest is a kind of ErrRefused.
+var errBadRequest = fmt.Errorf("%w", ErrRefused)
 
 func classify(err error) error {
 	if refused := refusal(err); refused != nil {
@@ -55,6 +59,8 @@ func refusal(err error) error {
 		return fmt.Errorf("%w (%s); check the bucket and the key, or upload it again", ErrNotFound, answer)
 	case code == "InvalidObjectState":
 		return fmt.Errorf("%w (%s): the object is archived; restore it", ErrRefused, answer)
+	case status == http.StatusBadRequest:
+		return fmt.Errorf("%w (%s); check s3.endpoint, s3.region and s3.path_style", errBadRequest, answer)
 	case status == http.StatusForbidden, status == http.StatusUnauthorized:
 		return fmt.Errorf("%w (%s): access is denied; check the credentials, and grant s3:GetObject, s3:GetObjectVersion and s3:ListBucket", ErrRefused, answer)
 	}
@@ -64,13 +70,14 @@ func refusal(err error) error {
 // isPassing reports whether the same request may well succeed later.
 func isPassing(status int, code string) bool {
 	switch code {
-	case "RequestTimeout", "ExpiredToken", "RequestTimeTooSkewed":
+	case "RequestTimeout", "ExpiredToken", "TokenRefreshRequired", "RequestTimeTooSkewed":
 		return true
 	}
 	brokeOff := status < 300
 	serverFault := status >= 500 && status != http.StatusNotImplemented
 	busy := status == http.StatusRequestTimeout || status == http.StatusTooManyRequests
-	return brokeOff || serverFault || busy
+	keyService := strings.HasPrefix(code, "KMS.")
+	return keyService || brokeOff || serverFault || busy
 }
 
 // UnavailableError says that an object cannot be read now, and should be tried later without holding a slot.

@@ -14,7 +14,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"iter"
 	"net/http"
 	"os"
 	"sync/atomic"
@@ -79,6 +78,9 @@ func NewStore(ctx context.Context, cfg Options, waiter *retry.Waiter, readAhead 
 		o.Region = cmp.Or(o.Region, "us-east-1")
 		o.UsePathStyle = cfg.PathStyle
 		o.BaseEndpoint = cmp.Or(optional(cfg.Endpoint), o.BaseEndpoint)
+		if !cfg.Anonymous {
+			o.Credentials = opaqueCredentials{o.Credentials}
+		}
 		o.Retryer = aws.NopRetryer{}
 		// Some stores send the whole object's checksum with a part of it.
 		o.ResponseChecksumValidation = aws.ResponseChecksumValidationWhenRequired
@@ -130,6 +132,9 @@ func (s *Store) head(ctx context.Context, ref Ref) (head *s3.HeadObjectOutput, e
 func (s *Store) Stat(ctx context.Context, ref Ref) (info Info, err error) {
 	err = s.ask(ctx, ref, func() error {
 		head, err := s.head(ctx, ref)
+		if errors.Is(retry.Cause(err), errBadRequest) { // only a GET says why, such as that a token has expired
+			err = cmp.Or(s.peek(ctx, ref), err)
+		}
 		if err == nil {
 			info = describe(ref, head.ETag, head.VersionId, head.ContentLength)
 		}
@@ -161,47 +166,4 @@ func (s *Store) Ping(ctx context.Context, bucket string) error {
 		return err
 	}
 	return nil
-}
-
-// List yields the objects under a prefix, a page at a time. An error is the last thing that it yields.
-func (s *Store) List(ctx context.Context, bucket, prefix string) iter.Seq2[[]Info, error] {
-	return func(yield func([]Info, error) bool) {
-		pages := s3.NewListObjectsV2Paginator(s.client, &s3.ListObjectsV2Input{Bucket: &bucket, Prefix: optional(prefix)})
-		for pages.HasMorePages() {
-			var objects []Info
-			list := func(ctx context.Context) error {
-				page, err := pages.NextPage(ctx)
-				if err != nil {
-					return err
-				}
-				for _, listed := range page.Contents {
-					objects = append(objects, describe(Ref{Bucket: bucket, Key: aws.ToString(listed.Key)}, listed.ETag, nil, listed.Size))
-				}
-				return nil
-			}
-			err := s.waiter.Retry(ctx, reachS3, func() error { return s.timed(ctx, list) })
-			if !yield(objects, err) || err != nil {
-				return
-			}
-		}
-	}
-}
-
-// Versions lists up to so many of a key's versions, newest first, but for delete markers. It lists none if they cannot be had at once.
-func (s *Store) Versions(ctx context.Context, ref Ref, most int32) (versions []Info, whole bool) {
-	var page *s3.ListObjectVersionsOutput
-	err := s.timed(ctx, func(ctx context.Context) (err error) {
-		page, err = s.client.ListObjectVersions(ctx, &s3.ListObjectVersionsInput{Bucket: &ref.Bucket, Prefix: &ref.Key, MaxKeys: &most})
-		return err
-	})
-	if err != nil {
-		return nil, false
-	}
-	for _, listed := range page.Versions {
-		if aws.ToString(listed.Key) == ref.Key {
-			versions = append(versions, describe(ref, listed.ETag, listed.VersionId, listed.Size))
-		}
-	}
-	// A key comes before all others that start with it.
-	return versions, len(versions) > 0 && aws.ToString(page.NextKeyMarker) != ref.Key
 }

@@ -5,6 +5,7 @@ import (
 	"hash/maphash"
 	"sync"
 
+	"arrowfeed/feed/wire"
 	"arrowfeed/internal/ledger"
 )
 
@@ -52,12 +53,25 @@ func (k *knownObjects) beginPass(ctx context.Context) error {
 	return nil
 }
 
-func (k *knownObjects) has(ctx context.Context, object ledger.Object, etag string) (bool, error) {
+// standing is what the ledger knows of some content.
+type standing int
+
+const (
+	lacking standing = iota
+	// refused content has had its dead letter, and has not been read.
+	refused
+	known
+)
+
+func (k *knownObjects) standingOf(ctx context.Context, object ledger.Object, etag string) (standing, error) {
 	name, content := maphash.Comparable(k.seed, object), maphash.String(k.seed, etag)
 	if k.before[name] != content {
 		last, err := k.ledger.Last(ctx, object)
-		if err != nil || !last.Knows(etag) {
-			return false, err
+		if err != nil {
+			return lacking, err
+		}
+		if !last.Knows(etag) {
+			return k.ofUnread(ctx, object, last, etag)
 		}
 	}
 	k.mu.Lock()
@@ -65,5 +79,16 @@ func (k *knownObjects) has(ctx context.Context, object ledger.Object, etag strin
 	if k.passes > 1 && len(k.now) < mostKnown {
 		k.now[name] = content
 	}
-	return true, nil
+	return known, nil
+}
+
+func (k *knownObjects) ofUnread(ctx context.Context, object ledger.Object, last ledger.Load, etag string) (standing, error) {
+	if last.ETag == etag && last.Report.Reason != wire.Superseded { // it was refused part of the way
+		return refused, nil
+	}
+	was, err := k.ledger.WasRefused(ctx, object, etag, last.Generation)
+	if was {
+		return refused, err
+	}
+	return lacking, err
 }

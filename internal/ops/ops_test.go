@@ -192,26 +192,22 @@ func TestWhenAReplayIsSkipped(t *testing.T) {
 func TestWhatIsBackfilled(t *testing.T) {
 	s := history(t, "ok plain/same@1", "ok plain/changed@0", "failed plain/bad@1", wire.Superseded+" plain/unread@1")
 	tests := []struct {
-		key     string
-		lacking bool
-		tally   Tally
+		key   string
+		tally Tally
 	}{
-		{"plain/new", true, Tally{Listed: 1}},
-		{"plain/changed", true, Tally{Listed: 1}},
-		{"plain/unread", true, Tally{Listed: 1}},
-		{"plain/same", false, Tally{Listed: 1, Known: 1}},
-		{"plain/bad", false, Tally{Listed: 1, Known: 1}},
-		{"stray/a.tmp", false, Tally{Listed: 1, Ignored: 1}},
-		{"stray/a", false, Tally{Listed: 1, Unrouted: 1}},
+		{"plain/new", Tally{Listed: 1, Queued: 1}},
+		{"plain/changed", Tally{Listed: 1, Queued: 1}},
+		{"plain/unread", Tally{Listed: 1, Queued: 1}},
+		{"plain/same", Tally{Listed: 1, Known: 1}},
+		{"plain/bad", Tally{Listed: 1, Known: 1}},
+		{"stray/a.tmp", Tally{Listed: 1, Ignored: 1}},
+		{"stray/a", Tally{Listed: 1, Unrouted: 1}},
 	}
 	for _, tt := range tests {
 		var tally Tally
-		backfill := &Backfill{Deployment: s.Deployment, known: newKnownObjects(s.ledger)}
-		lacking, err := backfill.toBackfill(t.Context(), []object.Info{{Ref: object.Ref{Bucket: bucket, Key: tt.key, ETag: "1"}}}, &tally)
-		testbed.Must(t, err)
-		if (lacking != nil) != tt.lacking || tally != tt.tally {
-			t.Errorf("%s: got %v and %+v", tt.key, lacking, tally)
-		}
+		backfill := &Backfill{Deployment: s.Deployment, DryRun: true, known: newKnownObjects(s.ledger)}
+		testbed.Must(t, backfill.takePage(t.Context(), []object.Listed{{Bucket: bucket, Key: tt.key, ETag: "1"}}, &tally))
+		testbed.Equal(t, tt.key, tally, tt.tally)
 	}
 }
 
@@ -231,13 +227,13 @@ func TestStatusCountsLoadsButOnlyCurrentRows(t *testing.T) {
 
 func TestAPollAsksAgainOnlyAboutWhatHasChanged(t *testing.T) {
 	s := history(t, "ok plain/a@1")
-	known := newKnownObjects(s.ledger)
+	objects := newKnownObjects(s.ledger)
 	pass := func() (has bool, received uint64) {
-		testbed.Must(t, known.beginPass(t.Context()))
+		testbed.Must(t, objects.beginPass(t.Context()))
 		received = s.Received(func() {
-			var err error
-			has, err = known.has(t.Context(), ledger.Object{Feed: "plain", Bucket: bucket, Key: "plain/a"}, "1")
+			found, err := objects.standingOf(t.Context(), ledger.Object{Feed: "plain", Bucket: bucket, Key: "plain/a"}, "1")
 			testbed.Must(t, err)
+			has = found == known
 		})
 		return has, received
 	}

@@ -10,6 +10,7 @@ import (
 	"maps"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 )
@@ -128,6 +129,14 @@ func (w *Waiter) Waiting() []string {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	return slices.Sorted(maps.Keys(w.waiting))
+}
+
+// Outage names the tasks that are being retried now, or is nil.
+func (w *Waiter) Outage() error {
+	if tasks := w.Waiting(); len(tasks) > 0 {
+		return errors.New("waiting to " + strings.Join(tasks, ", and to "))
+	}
+	return nil
 }
 
 // Sleep pauses, or returns the context's error as soon as it ends.

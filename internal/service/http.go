@@ -3,7 +3,6 @@ package service
 import (
 	"context"
 	"errors"
-	"strings"
 	"sync/atomic"
 	"time"
 
@@ -31,12 +30,12 @@ func (p *probes) ready(ctx context.Context) error {
 	default:
 	}
 	conn := p.conn.Load()
-	tasks := p.waiter.Waiting()
+	outage := p.waiter.Outage()
 	switch lost := p.watch.Fault(); {
 	case lost != nil:
 		return lost
-	case len(tasks) > 0:
-		return errors.New("waiting to " + strings.Join(tasks, ", and to "))
+	case outage != nil:
+		return outage
 	case conn == nil:
 		return errors.New("starting")
 	case !conn.IsConnected():

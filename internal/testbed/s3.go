@@ -48,9 +48,10 @@ type Fault struct {
 }
 
 type s3Object struct {
-	content io.ReaderAt
-	size    int64
-	etag    string
+	content  io.ReaderAt
+	size     int64
+	etag     string
+	modified time.Time
 }
 
 // S3 is an object store that can refuse, slow, cut or stall any request.
@@ -84,7 +85,7 @@ func (s *S3) Put(key string, content []byte) string {
 func (s *S3) PutLarge(key string, content io.ReaderAt, size int64, etag string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.objects[key] = s3Object{content, size, `"` + etag + `"`}
+	s.objects[key] = s3Object{content, size, `"` + etag + `"`, time.Now().UTC()}
 }
 
 // Delete removes an object.
@@ -170,8 +171,9 @@ func refuse(w http.ResponseWriter, status int, code string) {
 func (s *S3) list(w io.Writer, prefix, after string) {
 	const pageSize = 4 // so that every test pages
 	type listed struct {
-		Key, ETag string
-		Size      int64
+		Key, ETag    string
+		Size         int64
+		LastModified time.Time
 	}
 	var page struct {
 		XMLName               xml.Name `xml:"ListBucketResult"`
@@ -189,7 +191,7 @@ func (s *S3) list(w io.Writer, prefix, after string) {
 			page.NextContinuationToken = page.Contents[pageSize-1].Key
 			break
 		}
-		page.Contents = append(page.Contents, listed{key, s.objects[key].etag, s.objects[key].size})
+		page.Contents = append(page.Contents, listed{key, s.objects[key].etag, s.objects[key].size, s.objects[key].modified})
 	}
 	s.mu.Unlock()
 	_ = xml.NewEncoder(w).Encode(page)

@@ -88,7 +88,7 @@ func (s *subject) object() Object {
 	return Object{Bucket: s.Bucket.Name, Key: s.Object.Key, ETag: s.Object.ETag, Version: cmp.Or(s.Object.Version, s.Object.BridgeVersion)}
 }
 
-// Parse returns the objects that an event says were created or deleted. Test events and
+// Parse returns the objects that an event says were created, restored or deleted. Test events and
 // expiries name none. When some records are malformed, it returns the objects
 // of the others together with the error.
 func Parse(body []byte) ([]Object, error) { return parse(body, maxEnvelopes) }
@@ -156,7 +156,8 @@ func (n notification) record() ([]Object, error) {
 	expired := strings.Contains(strings.ToLower(n.Source.Host+n.Source.UserAgent), "[ilm-")
 	isDeletion := kind == "ObjectRemoved" && !expired && !strings.HasSuffix(n.EventName, ":NoOP")
 	// A record without a name is taken as a creation: looking at a key does no harm.
-	if kind != "" && !strings.HasPrefix(kind, "ObjectCreated") && !isDeletion {
+	isArrival := kind == "" || strings.HasPrefix(kind, "ObjectCreated") || strings.HasSuffix(n.EventName, "ObjectRestore:Completed")
+	if !isArrival && !isDeletion {
 		return nil, nil
 	}
 	object := n.S3.object()
@@ -175,7 +176,7 @@ func (n notification) record() ([]Object, error) {
 
 func (n notification) bridged() ([]Object, error) {
 	isDeletion := n.DetailType == "Object Deleted" && n.Detail.Reason != "Lifecycle Expiration"
-	if n.DetailType != "Object Created" && !isDeletion {
+	if n.DetailType != "Object Created" && n.DetailType != "Object Restore Completed" && !isDeletion {
 		return nil, nil
 	}
 	object := n.Detail.object()

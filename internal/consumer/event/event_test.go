@@ -36,6 +36,8 @@ func TestParse(t *testing.T) {
 		{"an EventBridge deletion names both", fmt.Sprintf(bridged, "Object Deleted"),
 			[]Object{{Bucket: "b", Key: "a+b", Deleted: true}, {Bucket: "b", Key: "a b", Deleted: true}}, ""},
 		{"a deletion names no content", record("aws:s3", "ObjectRemoved:DeleteMarkerCreated", `{"key":"a","versionId":"v"}`), deletion, ""},
+		{"a restore names its object", record("aws:s3", "ObjectRestore:Completed", `{"key":"a"}`), []Object{{Bucket: "b", Key: "a"}}, ""},
+		{"but not before it is done", record("aws:s3", "ObjectRestore:Post", `{"key":"a"}`), nil, ""},
 		{"a native deletion", `{"bucket":"b","key":"a","deleted":true}`, deletion, ""},
 		{"an expiry at AWS is none", record("aws:s3", "LifecycleExpiration:Delete", `{"key":"a"}`), nil, ""},
 		{"nor through EventBridge", strings.Replace(fmt.Sprintf(bridged, "Object Deleted"), `"detail":{`, `"detail":{"reason":"Lifecycle Expiration",`, 1), nil, ""},
