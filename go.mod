@@ -13,6 +13,7 @@ require (
 	github.com/aws/aws-sdk-go-v2/config v1.34.9
 	github.com/aws/aws-sdk-go-v2/credentials v1.22.9
 	github.com/aws/aws-sdk-go-v2/service/s3 v1.119.8
+	github.com/aws/aws-sdk-go-v2/service/sqs v1.55.6
 	github.com/aws/smithy-go v1.35.0
 	github.com/bmatcuk/doublestar/v4 v4.10.9
 	github.com/dustin/go-humanize v1.1.0

@@ -121,3 +121,20 @@ func TestMinIOKeepsEveryVersion(t *testing.T) {
 	testbed.Contains(t, m.Run("replay", "--feed", "kept"), "3 of 3 queued")
 	expectRows(6)
 }
+
+func TestMinIOKeepsTheVersionFromBeforeVersioning(t *testing.T) {
+	m := newMinIO(t, keeping)
+	m.put("a.csv", []byte("k,v\na,1\n"))
+	_, err := m.client.PutBucketVersioning(t.Context(), &s3.PutBucketVersioningInput{
+		Bucket: new(testbed.Bucket), VersioningConfiguration: &types.VersioningConfiguration{Status: types.BucketVersioningStatusEnabled},
+	})
+	testbed.Must(t, err)
+	m.put("a.csv", []byte("k,v\na,2\n"))
+	m.Worker()
+	m.Settle()
+	for range 2 {
+		m.Publish(eventFor("version", "null"))
+		m.Settle()
+	}
+	testbed.Equal(t, "rows", column(t, m.Bed, "v"), "2 1")
+}

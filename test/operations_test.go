@@ -96,7 +96,7 @@ func TestBackfillQueuesOnlyWhatIsLacking(t *testing.T) {
 	testbed.Equal(t, "first", b.Run("backfill", "s3://landing/in/", "--json"), `{"listed":12,"queued":1,"known":9,"pending":0,"ignored":1,"unrouted":1,"refused":0,"older":0}`+"\n")
 	testbed.Contains(t, b.Run("backfill", "s3://landing/in/", "--json"), `"queued":0,"known":9,"pending":1`)
 	b.Announce("in/00.csv")
-	testbed.Contains(t, b.Run("status", "--json"), `"backlog":2,`, `"backlog":2}`)
+	testbed.Contains(t, b.Run("status", "--json"), `"backlog":2,`, `"backlog":3}`)
 	b.Worker()
 	testbed.Equal(t, "objects loaded", len(b.ExpectOnce(want)), 10)
 	testbed.Contains(t, b.Run("backfill", "s3://landing/in/", "--json"), `"queued":0,"known":10`)

@@ -64,14 +64,28 @@ type S3 struct {
 	CA           string        `yaml:"ca"`
 	StallTimeout time.Duration `yaml:"stall_timeout"`
 	// Anonymous sends requests unsigned, for public buckets.
-	Anonymous bool `yaml:"anonymous"`
+	Anonymous bool             `yaml:"anonymous"`
+	PerBucket []BucketSettings `yaml:"per_bucket"`
+}
+
+// BucketSettings are what requests to one bucket need.
+type BucketSettings struct {
+	Bucket        string `yaml:"bucket"`
+	Region        string `yaml:"region"`
+	RequesterPays bool   `yaml:"requester_pays"`
+	// SSECKey is a secret: 32 bytes, in base64.
+	SSECKey string `yaml:"sse_c_key"`
 }
 
 // Store is what the client of the object store needs.
 func (s S3) Store() object.Options {
+	buckets := map[string]object.BucketOptions{}
+	for _, b := range s.PerBucket {
+		buckets[b.Bucket] = object.BucketOptions{Region: b.Region, RequesterPays: b.RequesterPays, CustomerKey: b.SSECKey}
+	}
 	return object.Options{
 		Endpoint: s.Endpoint, Region: s.Region, PathStyle: s.PathStyle,
-		CA: s.CA, StallTimeout: s.StallTimeout, Anonymous: s.Anonymous,
+		CA: s.CA, StallTimeout: s.StallTimeout, Anonymous: s.Anonymous, Buckets: buckets,
 	}
 }
 
@@ -85,6 +99,17 @@ type Events struct {
 	Ignore   []string      `yaml:"ignore"`
 	// Temporary, unless nil, takes the place of the built-in list of files that are still being written.
 	Temporary []string `yaml:"temporary"`
+	SQS       SQS      `yaml:"sqs"`
+}
+
+// SQS names a queue whose messages are moved into the events stream.
+type SQS struct {
+	QueueURL string `yaml:"queue_url"`
+}
+
+// SQSSubject is where those are published: Subject, with a word for each wildcard.
+func (e Events) SQSSubject() string {
+	return strings.NewReplacer("*", "sqs", ">", "sqs").Replace(e.Subject)
 }
 
 // Output says where batches go.
@@ -128,6 +153,7 @@ type Feed struct {
 	OnOverwrite string                 `yaml:"on_overwrite"`
 	OnDelete    string                 `yaml:"on_delete"`
 	OnNewColumn string                 `yaml:"on_new_column"`
+	ExpectEvery time.Duration          `yaml:"expect_every"`
 	Partitions  *bool                  `yaml:"partitions"`
 	AddColumns  []settings.AddedColumn `yaml:"add_columns"`
 

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"encoding/base64"
 	"fmt"
 	"maps"
 	"net"
@@ -100,6 +101,14 @@ func (v *validator) s3(s S3) {
 		v.Require(bucketPattern.MatchString(bucket), fmt.Sprintf("s3.buckets[%d]", i), "%q is not a bucket's name; give the name alone, without s3:// or a path", bucket)
 	}
 	v.longEnough("s3.stall_timeout", s.StallTimeout)
+	for i, settings := range s.PerBucket {
+		path := fmt.Sprintf("s3.per_bucket[%d]", i)
+		v.Require(s.Allow(settings.Bucket) == nil, path+".bucket", "%q is not in s3.buckets", settings.Bucket)
+		repeated := slices.ContainsFunc(s.PerBucket[:i], func(b BucketSettings) bool { return b.Bucket == settings.Bucket })
+		v.Require(!repeated, path+".bucket", "%q has an earlier entry; join them", settings.Bucket)
+		key, err := base64.StdEncoding.DecodeString(settings.SSECKey)
+		v.Require(settings.SSECKey == "" || err == nil && len(key) == 32, path+".sse_c_key", "is not 32 bytes in base64")
+	}
 }
 
 func (v *validator) streams(c *Config) {
@@ -117,6 +126,8 @@ func (v *validator) streams(c *Config) {
 		v.longEnough("output.max_age", c.Output.MaxAge)
 	}
 	v.OneOf("output.compression", c.Output.Compression, "none", "lz4", "zstd")
+	queue := c.Events.SQS.QueueURL
+	v.Require(queue == "" || isURL(queue, "http", "https"), "events.sqs.queue_url", "is not a URL such as https://sqs.eu-west-1.amazonaws.com/123456789012/files")
 	v.globs("events.ignore", c.Events.Ignore)
 	v.globs("events.temporary", c.Events.Temporary)
 }

@@ -217,7 +217,7 @@ func (s situation) predecessor() (load ledger.Load, same bool) {
 	switch {
 	case same || !s.keepsVersions:
 		return s.last, same
-	case content.Version == "":
+	case content.Version == "" && !s.holdsNullAmongVersions():
 		// Without versions, content that comes back after other content is new data.
 		return ledger.Load{}, false
 	}
@@ -237,7 +237,7 @@ func (p policy) isLoadOf(load ledger.Load, content ledger.Content) bool {
 func (r request) wanted() object.Ref {
 	ref := object.Ref{Bucket: r.named.Bucket, Key: r.named.Key}
 	if r.keepsVersions {
-		ref.Version = r.named.Version
+		ref.Version, ref.Null = r.named.Version, r.named.Null
 	}
 	return ref
 }

@@ -73,6 +73,9 @@ func (s situation) isOtherVersionOf(load ledger.Load) bool {
 	return s.keepsVersions && load.Version != "" && s.held.Version != "" && load.Version != s.held.Version
 }
 
+// holdsNullAmongVersions reports whether the held content is the version from before versioning, and later ones have been loaded.
+func (s situation) holdsNullAmongVersions() bool { return s.held.Null && s.last.Version != "" }
+
 // needsNeighbour reports whether the held content is a version that has no load, beside others that may.
 func (s situation) needsNeighbour() bool {
 	if !s.keepsVersions || s.held.Version == "" || s.last.Generation == 0 || s.running() {
@@ -84,7 +87,7 @@ func (s situation) needsNeighbour() bool {
 
 // twin is the load that the held content is no new data if it repeats. Versions load in any order, so theirs need not be the last.
 func (s situation) twin() ledger.Load {
-	if s.held.Version != "" {
+	if s.held.Version != "" || s.holdsNullAmongVersions() {
 		return s.neighbour
 	}
 	return s.last
@@ -133,7 +136,7 @@ func (s situation) toRecall() (contents []ledger.Content) {
 	if s.refusal == nil && s.overwritten() {
 		contents = append(contents, ledger.Content{ETag: s.named.ETag})
 	}
-	if s.refusal == nil && s.held.Version != "" {
+	if s.refusal == nil && (s.held.Version != "" || s.holdsNullAmongVersions()) {
 		contents = append(contents, contentOf(s.held))
 	}
 	return slices.DeleteFunc(contents, func(content ledger.Content) bool { return s.isLoadOf(s.last, content) })

@@ -199,5 +199,5 @@ func (s situation) pinOf(load ledger.Load) object.Info {
 }
 
 func (r request) refTo(content ledger.Content) object.Ref {
-	return object.Ref{Bucket: r.named.Bucket, Key: r.named.Key, ETag: content.ETag, Version: content.Version}
+	return object.Ref{Bucket: r.named.Bucket, Key: r.named.Key, ETag: content.ETag, Version: content.Version, Null: r.wanted().Null && content.Version == ""}
 }

@@ -11,9 +11,10 @@ const namespace = "arrowfeed"
 
 // Metrics is the worker's registry.
 type Metrics struct {
-	Registry *prometheus.Registry
-	Events   *prometheus.CounterVec // by outcome
-	Repairs  prometheus.Counter
+	Registry    *prometheus.Registry
+	Events      *prometheus.CounterVec // by outcome
+	SQSMessages *prometheus.CounterVec // by outcome
+	Repairs     prometheus.Counter
 
 	loads, bytes, rows, rescued, notices, deadLetters *prometheus.CounterVec
 	inFlight, lastLoad                                *prometheus.GaugeVec
@@ -45,6 +46,7 @@ func New() *Metrics {
 	return &Metrics{
 		Registry:       registry,
 		Events:         counter("events_total", "Deliveries of events, by outcome.", "outcome"),
+		SQSMessages:    counter("sqs_messages_total", "Messages from SQS that were stored, and those of them that were left undeleted.", "outcome"),
 		Repairs:        counter("repairs_total", "Loads that this worker found lost, and queued to be loaded again.").WithLabelValues(),
 		loads:          counter("loads_total", "Loads that ended: ok, failed or superseded.", "feed", "outcome"),
 		bytes:          counter("bytes_total", "Bytes read from S3.", "feed"),

@@ -25,7 +25,7 @@ type Listed struct {
 // List yields the objects under a prefix, a page at a time. An error is the last thing that it yields.
 func (s *Store) List(ctx context.Context, bucket, prefix string) iter.Seq2[[]Listed, error] {
 	return func(yield func([]Listed, error) bool) {
-		pages := s3.NewListObjectsV2Paginator(s.client, &s3.ListObjectsV2Input{
+		pages := s3.NewListObjectsV2Paginator(lister{s}, &s3.ListObjectsV2Input{
 			Bucket: &bucket, Prefix: optional(prefix),
 			EncodingType:             types.EncodingTypeUrl, // XML cannot hold every character that a key can
 			OptionalObjectAttributes: []types.OptionalObjectAttributes{types.OptionalObjectAttributesRestoreStatus},
@@ -49,6 +49,12 @@ func (s *Store) List(ctx context.Context, bucket, prefix string) iter.Seq2[[]Lis
 			}
 		}
 	}
+}
+
+type lister struct{ *Store }
+
+func (l lister) ListObjectsV2(ctx context.Context, input *s3.ListObjectsV2Input, _ ...func(*s3.Options)) (*s3.ListObjectsV2Output, error) {
+	return send(ctx, l.buckets, *input.Bucket, l.client.ListObjectsV2, input)
 }
 
 // decodeKey goes by the answer, since a store that does not know the encoding sends keys as they are.
@@ -75,7 +81,7 @@ func (s *Store) Readable(ctx context.Context, ref Ref) bool {
 func (s *Store) Versions(ctx context.Context, ref Ref, most int32) (versions []Info, whole bool) {
 	var page *s3.ListObjectVersionsOutput
 	err := s.timed(ctx, func(ctx context.Context) (err error) {
-		page, err = s.client.ListObjectVersions(ctx, &s3.ListObjectVersionsInput{Bucket: &ref.Bucket, Prefix: &ref.Key, MaxKeys: &most, EncodingType: types.EncodingTypeUrl})
+		page, err = send(ctx, s.buckets, ref.Bucket, s.client.ListObjectVersions, &s3.ListObjectVersionsInput{Bucket: &ref.Bucket, Prefix: &ref.Key, MaxKeys: &most, EncodingType: types.EncodingTypeUrl})
 		return err
 	})
 	if err != nil {

@@ -11,6 +11,15 @@ import (
 type Ref struct {
 	Bucket, Key   string
 	ETag, Version string
+	// Null asks for the version "null", which is from before versioning was on. It can be overwritten, so it has no Version.
+	Null bool
+}
+
+func (r Ref) versionID() *string {
+	if r.Null {
+		return new("null")
+	}
+	return optional(r.Version)
 }
 
 // ParseURL reads s3://bucket/key. The key is taken as it is written, and may be empty.

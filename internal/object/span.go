@@ -44,8 +44,9 @@ func (s *span) request(byteRange string) (*s3.GetObjectOutput, error) {
 	s.hangUp = hangUp
 	s.watchdog = time.AfterFunc(s.store.stall, func() { hangUp(errStalled) })
 	defer s.watchdog.Stop()
-	input := &s3.GetObjectInput{Bucket: &s.ref.Bucket, Key: &s.ref.Key, VersionId: optional(s.ref.Version), Range: optional(byteRange)}
-	response, err := s.store.client.GetObject(ctx, input)
+	input := &s3.GetObjectInput{Bucket: &s.ref.Bucket, Key: &s.ref.Key, VersionId: s.ref.versionID(), Range: optional(byteRange)}
+	input.SSECustomerAlgorithm, input.SSECustomerKey, input.SSECustomerKeyMD5 = s.store.buckets.customerKey(s.ref.Bucket)
+	response, err := send(ctx, s.store.buckets, s.ref.Bucket, s.store.client.GetObject, input)
 	if err != nil {
 		if errors.Is(context.Cause(ctx), errStalled) {
 			err = errStalled

@@ -39,16 +39,18 @@ type Options struct {
 	CA               string
 	StallTimeout     time.Duration
 	Anonymous        bool
+	Buckets          map[string]BucketOptions
 }
 
 // Store is an object store.
 type Store struct {
-	client *s3.Client
-	waiter *retry.Waiter
-	stall  time.Duration
-	parts  *partPool
-	large  atomic.Int32 // open readers of large objects
-	health *health      // nil for a command
+	client  *s3.Client
+	buckets *buckets
+	waiter  *retry.Waiter
+	stall   time.Duration
+	parts   *partPool
+	large   atomic.Int32 // open readers of large objects
+	health  *health      // nil for a command
 }
 
 // NewStore prepares a client; it sends nothing. All parallel reads share readAhead bytes.
@@ -86,7 +88,7 @@ func NewStore(ctx context.Context, cfg Options, waiter *retry.Waiter, readAhead 
 		o.ResponseChecksumValidation = aws.ResponseChecksumValidationWhenRequired
 		o.APIOptions = append(o.APIOptions, unsignAcceptEncoding)
 	})
-	s := &Store{client: client, waiter: waiter, stall: cfg.StallTimeout, parts: newPartPool(readAhead)}
+	s := &Store{client: client, buckets: &buckets{options: cfg.Buckets}, waiter: waiter, stall: cfg.StallTimeout, parts: newPartPool(readAhead)}
 	if waiter.Patience == 0 {
 		s.health = newHealth(func(b *bucket) { go s.watch(ctx, b) })
 	}
@@ -122,7 +124,9 @@ func (s *Store) timed(ctx context.Context, request func(context.Context) error) 
 
 func (s *Store) head(ctx context.Context, ref Ref) (head *s3.HeadObjectOutput, err error) {
 	err = s.timed(ctx, func(ctx context.Context) error {
-		head, err = s.client.HeadObject(ctx, &s3.HeadObjectInput{Bucket: &ref.Bucket, Key: &ref.Key, VersionId: optional(ref.Version)})
+		input := &s3.HeadObjectInput{Bucket: &ref.Bucket, Key: &ref.Key, VersionId: ref.versionID()}
+		input.SSECustomerAlgorithm, input.SSECustomerKey, input.SSECustomerKeyMD5 = s.buckets.customerKey(ref.Bucket)
+		head, err = send(ctx, s.buckets, ref.Bucket, s.client.HeadObject, input)
 		return err
 	})
 	return head, err
@@ -144,7 +148,7 @@ func (s *Store) Stat(ctx context.Context, ref Ref) (info Info, err error) {
 		return info, err
 	}
 	// Some stores answer HEAD with no length, and some proxies with 0, whatever the object holds.
-	body, err := s.Open(ctx, Ref{Bucket: ref.Bucket, Key: ref.Key, Version: ref.Version})
+	body, err := s.Open(ctx, Ref{Bucket: ref.Bucket, Key: ref.Key, Version: ref.Version, Null: ref.Null})
 	if err != nil {
 		return Info{}, err
 	}
@@ -162,7 +166,7 @@ func (s *Store) Absence(ctx context.Context, ref Ref) error {
 
 // Ping returns an error if the store is down. A refusal shows that it is up.
 func (s *Store) Ping(ctx context.Context, bucket string) error {
-	if _, err := s.client.HeadBucket(ctx, &s3.HeadBucketInput{Bucket: &bucket}); refusal(err) == nil {
+	if _, err := send(ctx, s.buckets, bucket, s.client.HeadBucket, &s3.HeadBucketInput{Bucket: &bucket}); refusal(err) == nil {
 		return err
 	}
 	return nil

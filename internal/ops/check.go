@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"arrowfeed/internal/config"
+	"arrowfeed/internal/consumer/sqs"
 	"arrowfeed/internal/jet/topology"
 	"arrowfeed/internal/object"
 	"arrowfeed/internal/retry"
@@ -54,6 +55,9 @@ func Describe(cfg config.Config) []Finding {
 func Probe(ctx context.Context, cfg config.Config) []Finding {
 	waiter := &retry.Waiter{Patience: 1} // one more try, then the fault
 	findings := probeNATS(ctx, cfg, waiter)
+	if cfg.Events.SQS.QueueURL != "" {
+		findings = append(findings, probeQueue(ctx, cfg))
+	}
 	store, err := object.NewStore(ctx, cfg.S3.Store(), waiter, 0)
 	if err != nil {
 		return append(findings, finding("s3", "", err))
@@ -82,6 +86,15 @@ func probeNATS(ctx context.Context, cfg config.Config, waiter *retry.Waiter) []F
 		finding("streams", describeStreams(found), err),
 		finding("permissions", permissions, topology.Permitted(ctx, cfg.NATS, topology.Permissions(cfg)...)),
 	}
+}
+
+func probeQueue(ctx context.Context, cfg config.Config) Finding {
+	queue, err := sqs.Open(ctx, cfg)
+	if err != nil {
+		return finding("sqs", "", err)
+	}
+	waiting, err := queue.Waiting(ctx)
+	return finding("sqs", "about "+waiting+" messages wait; receiving was not tried, as it would hide one", err)
 }
 
 func describeStreams(found topology.Findings) string {

@@ -13,6 +13,7 @@ import (
 
 	"arrowfeed/internal/config"
 	"arrowfeed/internal/consumer"
+	"arrowfeed/internal/consumer/sqs"
 	"arrowfeed/internal/heal"
 	"arrowfeed/internal/jet/topology"
 	"arrowfeed/internal/load"
@@ -70,6 +71,14 @@ func run(ctx context.Context, cfg config.Config, log *slog.Logger) error {
 	exportBacklog(measured, client.JS, "backfill", sources.Backfill)
 
 	var background sync.WaitGroup
+	if cfg.Events.SQS.QueueURL != "" {
+		queue, err := sqs.Open(ctx, cfg)
+		if err != nil {
+			return err
+		}
+		bridge := sqs.Bridge{Queue: queue, Client: client, Events: cfg.Events, Log: log, Messages: measured.SQSMessages}
+		background.Go(func() { bridge.Run(ctx) })
+	}
 	background.Go(func() { upkeep.Run(ctx, client, cfg, log) })
 	var fatal error
 	background.Go(func() {

@@ -36,6 +36,8 @@ type Options struct {
 	// Config is added to the configuration, and the others to its sections. AckWait defaults to 2s.
 	Config, NATSKeys, S3Keys, EventsKeys string
 	AckWait                              time.Duration
+	// Env is added to the environment of the worker's processes.
+	Env []string
 	// Tags are the worker's build tags.
 	Tags string
 }
@@ -92,6 +94,10 @@ func Environment(accessKey string) []string {
 	}
 }
 
+func (b *Bed) environment(name string) []string {
+	return append(Environment(cmp.Or(b.AccessKey, name)), b.Env...)
+}
+
 // Worker is a `worker run` process.
 type Worker struct {
 	*Process
@@ -103,13 +109,13 @@ type Worker struct {
 func (b *Bed) Launch() *Worker {
 	b.started++
 	name := fmt.Sprint("worker", b.started)
-	process := Start(b.T, Environment(cmp.Or(b.AccessKey, name)), b.Binary, "run", "--config", b.File)
+	process := Start(b.T, b.environment(name), b.Binary, "run", "--config", b.File)
 	return &Worker{Process: process, Name: name, t: b.T}
 }
 
 // Serving starts another command that has probes and metrics.
 func (b *Bed) Serving(command string, args ...string) *Worker {
-	process := Start(b.T, Environment(cmp.Or(b.AccessKey, command)), b.Binary, append([]string{command, "--config", b.File}, args...)...)
+	process := Start(b.T, b.environment(command), b.Binary, append([]string{command, "--config", b.File}, args...)...)
 	process.AwaitOutput(b.T, "serving metrics")
 	return &Worker{Process: process, Name: command, t: b.T}
 }
@@ -154,7 +160,7 @@ func (b *Bed) Try(command string, args ...string) (stdout, stderr string, err er
 	defer cancel()
 	var out, errs bytes.Buffer
 	process := exec.CommandContext(ctx, b.Binary, append([]string{command, "--config", b.File}, args...)...)
-	process.Env = append(os.Environ(), Environment(cmp.Or(b.AccessKey, "operator"))...)
+	process.Env = append(os.Environ(), b.environment("operator")...)
 	process.Stdout = &out
 	process.Stderr = &errs
 	err = process.Run()

@@ -26,6 +26,8 @@ type Object struct {
 	Key     string `json:"key"`
 	ETag    string `json:"etag,omitempty"`
 	Version string `json:"version,omitempty"`
+	// Null says that the event names the version "null", and Version is then empty.
+	Null bool `json:"-"`
 	// Deleted says that someone may have deleted it. Expiry by a lifecycle rule is no deletion.
 	Deleted bool `json:"deleted,omitempty"`
 	// Replay asks for a new generation of content that has been loaded before.
@@ -214,7 +216,7 @@ func checked(object Object) ([]Object, error) {
 	}
 	object.ETag = strings.Trim(object.ETag, `"`)
 	if object.Version == "null" {
-		object.Version = ""
+		object.Version, object.Null = "", true
 	}
 	return []Object{object}, nil
 }

@@ -22,7 +22,7 @@ func TestParse(t *testing.T) {
 		want       []Object
 		fault      string
 	}{
-		{"a native key is taken as it is", `{"bucket":"b","key":"a+b%20","etag":"\"e\"","version":"null"}`, []Object{{Bucket: "b", Key: "a+b%20", ETag: "e"}}, ""},
+		{"a native key is taken as it is", `{"bucket":"b","key":"a+b%20","etag":"\"e\"","version":"null"}`, []Object{{Bucket: "b", Key: "a+b%20", ETag: "e", Null: true}}, ""},
 		{"a sender may add fields", `{"type":7,"message":{},"bucket":"b","key":"a"}`, []Object{{Bucket: "b", Key: "a"}}, ""},
 		{"AWS keys are form-encoded", records, named, ""},
 		{"SNS wraps the event in a string", fmt.Sprintf(`{"Type":"Notification","Message":%q}`, records), named, ""},

@@ -28,6 +28,9 @@ func Permissions(cfg config.Config) []string {
 		consumer := stream + "." + cfg.Events.Consumer
 		subjects = append(subjects, api+"STREAM.INFO."+stream, api+"CONSUMER.INFO."+consumer, api+"CONSUMER.MSG.NEXT."+consumer, "$JS.ACK."+consumer+".>")
 	}
+	if cfg.Events.SQS.QueueURL != "" {
+		subjects = append(subjects, cfg.Events.SQSSubject())
+	}
 	scanned := []string{output}
 	if cfg.Output.KeepReplaced > 0 {
 		scanned = append(scanned, records)
