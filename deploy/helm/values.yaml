@@ -74,7 +74,7 @@ podDisruptionBudget:
 backfill:
   prefixes: []            # such as [s3://landing/]
   every: 5m
-  resources:              # for each prefix; it holds an index of the ledger in memory
+  resources:              # for each prefix
     requests: {cpu: 50m, memory: 128Mi}
     limits: {memory: 1Gi}
 

@@ -153,7 +153,6 @@ type Feed struct {
 	OnOverwrite string                 `yaml:"on_overwrite"`
 	OnDelete    string                 `yaml:"on_delete"`
 	OnNewColumn string                 `yaml:"on_new_column"`
-	ExpectEvery time.Duration          `yaml:"expect_every"`
 	Partitions  *bool                  `yaml:"partitions"`
 	AddColumns  []settings.AddedColumn `yaml:"add_columns"`
 

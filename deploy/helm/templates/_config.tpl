@@ -5,6 +5,7 @@
 {{- $_ := required "config.nats.url is required, such as nats://nats:4222" .Values.config.nats.url }}
 {{- $_ = required "config.s3.buckets is required: the buckets that workers may read" (first .Values.config.s3.buckets) }}
 {{- include "arrowfeed.refuseNATSSecrets" .Values.config.nats }}
+{{- include "arrowfeed.refuseBucketSecrets" .Values.config.s3.per_bucket }}
 {{- include "arrowfeed.refuseTableSecrets" .Values.config.tables }}
 {{- include "arrowfeed.requireSharedReferences" . }}
 {{- set (deepCopy .Values.config) "http" (dict "addr" (print ":" (include "arrowfeed.port" .))) | toYaml }}

@@ -15,6 +15,14 @@
 {{- end }}
 {{- end }}
 
+{{- define "arrowfeed.refuseBucketSecrets" -}}
+{{- range $index, $bucket := . }}
+{{- if and $bucket.sse_c_key (not (regexMatch `^\$\{\w+\}$` (toString $bucket.sse_c_key))) }}
+{{- include "arrowfeed.refuseSecret" (printf "config.s3.per_bucket[%d].sse_c_key" $index) }}
+{{- end }}
+{{- end }}
+{{- end }}
+
 {{- define "arrowfeed.refuseTableSecrets" -}}
 {{- range $index, $table := . }}
 {{- if include "arrowfeed.holdsSecret" $table.to }}
