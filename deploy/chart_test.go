@@ -48,6 +48,7 @@ func TestBadValuesAreRefused(t *testing.T) {
 		"backfill.prefixes={landing/in}":              "prefixes",
 		"keda.enabled=true":                           "keda.monitoringEndpoint is required",
 		"config.nats.password=" + secret:              "config.nats.password would be stored",
+		"config.s3.per_bucket[0].sse_c_key=" + secret: "per_bucket[0].sse_c_key would be stored",
 		"config.nats.token=" + secret:                 "config.nats.token would be stored",
 		"config.nats.url=nats://me:" + secret + "@n1": "config.nats.url would be stored",
 	} {

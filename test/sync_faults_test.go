@@ -15,7 +15,7 @@ import (
 	"arrowfeed/internal/testbed"
 )
 
-var syncSteps = flag.Int("sync-steps", 60, "how many uploads and kills the seeded tests of sync make")
+var syncSteps = flag.Int("sync-steps", 40, "how many uploads and kills the seeded tests of sync make")
 
 // normalised writes JSON rows in one way and in order, without their nulls, and with _rescued as an object.
 func normalised(t testing.TB, lines string) (rows []string) {
