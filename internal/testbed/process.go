@@ -8,12 +8,14 @@ import (
 	"flag"
 	"fmt"
 	"io/fs"
+	"math/rand/v2"
 	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 )
@@ -108,12 +110,25 @@ func Eventually(t testing.TB, what string, holds func() bool) time.Duration {
 	return time.Since(began)
 }
 
-// FreePort returns a loopback port that nothing listens on.
+// The ports lie below those that the system gives to connections, any of which could take one before its server has.
+const firstPort, ports = 10_000, 22_000
+
+var (
+	portsFrom  = rand.IntN(ports) // apart from other packages' tests
+	portsGiven atomic.Int64
+)
+
+// FreePort finds a port on loopback that nothing listens on, and that no other test of this process has been given.
 func FreePort(t testing.TB) int {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	Must(t, err)
-	Must(t, listener.Close())
-	return listener.Addr().(*net.TCPAddr).Port
+	for range ports {
+		port := firstPort + (portsFrom+int(portsGiven.Add(1)))%ports
+		if listener, err := net.Listen("tcp", fmt.Sprint("127.0.0.1:", port)); err == nil {
+			Must(t, listener.Close())
+			return port
+		}
+	}
+	t.Fatal("no port is free")
+	return 0
 }
 
 // Process is a child process that ends with its test.

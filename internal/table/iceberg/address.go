@@ -11,7 +11,6 @@ import (
 	"os"
 	"strconv"
 	"strings"
-	"time"
 
 	ice "github.com/apache/iceberg-go"
 	"github.com/apache/iceberg-go/catalog"
@@ -24,10 +23,10 @@ import (
 	awshttp "github.com/aws/aws-sdk-go-v2/aws/transport/http"
 	awsconfig "github.com/aws/aws-sdk-go-v2/config"
 	"github.com/aws/smithy-go/logging"
-	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/stdlib"
 
 	"arrowfeed/internal/config"
+	"arrowfeed/internal/table/postgres"
 )
 
 const (
@@ -36,7 +35,6 @@ const (
 	defaultCatalogName = "default"
 	warehouseKey       = "warehouse"
 	createTablesKey    = "init_catalog_tables"
-	connectTimeout     = 10 * time.Second
 )
 
 // address says how to reach a catalog.
@@ -101,11 +99,10 @@ func propertiesOf(to config.Table, store config.S3) ice.Properties {
 }
 
 func openDatabase(uri string) (*sql.DB, error) {
-	settings, err := pgx.ParseConfig(uri)
+	settings, err := postgres.ParseAddress(uri)
 	if err != nil {
-		return nil, errAddress
+		return nil, err
 	}
-	settings.ConnectTimeout = cmp.Or(settings.ConnectTimeout, connectTimeout)
 	return stdlib.OpenDB(*settings), nil
 }
 
