@@ -13,6 +13,10 @@ RUN GOOS=linux GOARCH=$TARGETARCH scripts/build /image/usr/local/bin "$VERSION" 
  && mkdir -m 1777 /image/tmp
 
 FROM scratch
+ARG VERSION
+LABEL org.opencontainers.image.title="arrowfeed" \
+      org.opencontainers.image.description="Loads files from S3 into NATS JetStream as Arrow batches, and from there into tables" \
+      org.opencontainers.image.version="$VERSION"
 COPY --from=build /etc/ssl/certs/ca-certificates.crt /etc/ssl/certs/
 COPY --from=build /image/ /
 ENV PATH=/usr/local/bin ARROWFEED_CONFIG=/etc/arrowfeed/config.yaml

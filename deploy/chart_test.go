@@ -46,6 +46,8 @@ func TestBadValuesAreRefused(t *testing.T) {
 		"replicas=3":                                  "'replicas' not allowed",
 		"config.shutdown_grace=soon":                  "shutdown_grace",
 		"backfill.prefixes={landing/in}":              "prefixes",
+		"config.memory=0.5GiB":                        "is above resources.limits.memory",
+		"resources.limits.memory=200M":                "is above resources.limits.memory",
 		"keda.enabled=true":                           "keda.monitoringEndpoint is required",
 		"config.nats.password=" + secret:              "config.nats.password would be stored",
 		"config.s3.per_bucket[0].sse_c_key=" + secret: "per_bucket[0].sse_c_key would be stored",
@@ -108,6 +110,25 @@ func TestPodsFitTheConfiguration(t *testing.T) {
 			t.Errorf("the memory limit %d leaves no room above the budget %d", limit, cfg.Memory.Size)
 		}
 	}
+}
+
+func TestAdditionsReachEveryObjectAndPod(t *testing.T) {
+	rendered := render(t, everything)
+	for name, object := range rendered {
+		testbed.Equal(t, "label of "+name, field[string](t, object, "metadata.labels.owner"), "data")
+	}
+	for _, name := range []string{workers, workers + "-backfill", syncs} {
+		pods := rendered[name]
+		containers := field[[]struct{ Name string }](t, pods, podSpec+"containers")
+		testbed.Equal(t, "last container of "+name, containers[len(containers)-1].Name, "beside")
+		testbed.Equal(t, "init container of "+name, field[string](t, pods, podSpec+"initContainers[0].name"), "before")
+		testbed.Equal(t, "pod label of "+name, field[string](t, pods, "spec.template.metadata.labels.owner"), "data")
+	}
+	testbed.Equal(t, "strategy", field[string](t, rendered[workers], "spec.strategy.type"), "RollingUpdate")
+	testbed.Equal(t, "policies", field[[]string](t, rendered["NetworkPolicy/arrowfeed"], "spec.policyTypes"), []string{"Ingress", "Egress"})
+	testbed.Equal(t, "second poller's probe", field[int](t, rendered[workers+"-backfill"], podSpec+"containers[1].readinessProbe.httpGet.port"), 9091)
+	render(t, with(minimal, "config.memory=300MB"))
+	render(t, with(minimal, "config.memory=${MEMORY}"))
 }
 
 func TestSelectorsTakeOneKindOfPod(t *testing.T) {

@@ -15,7 +15,9 @@ image:
 imagePullSecrets: []
 
 replicaCount: 2           # unused while keda.enabled
+updateStrategy: {}        # of the workers' Deployment, such as {rollingUpdate: {maxUnavailable: 0}}
 fullnameOverride: ""
+commonLabels: {}          # for every object and pod
 
 # By name, each a string or a reference:
 #   NATS_PASSWORD: {valueFrom: {secretKeyRef: {name: nats, key: password}}}
@@ -23,13 +25,15 @@ env: {}
 envFrom: []               # such as [{secretRef: {name: s3-keys}}]
 extraVolumes: []          # for NATS credentials and certificates
 extraVolumeMounts: []
+initContainers: []        # these two are added to every kind of pod
+extraContainers: []
 
 serviceAccount:
   create: true
   name: ""
   annotations: {}         # for cloud roles, such as eks.amazonaws.com/role-arn
 
-# Keep the memory limit above config.memory, which is 256MiB by default.
+# Keep the memory limit a quarter above config.memory, which is 256MiB by default.
 resources:
   requests: {cpu: 500m, memory: 256Mi}
   limits: {memory: 384Mi}
@@ -65,6 +69,11 @@ priorityClassName: ""
 # The chart gives each constraint the workers' labelSelector.
 topologySpreadConstraints:
   - {maxSkew: 1, topologyKey: kubernetes.io/hostname, whenUnsatisfiable: ScheduleAnyway}
+
+networkPolicy:
+  enabled: false
+  from: []                # who may reach the pods, such as Prometheus; with none, nobody may
+  egress: []              # rules for DNS, NATS, S3 and any database; with none, anything may be reached
 
 podDisruptionBudget:
   enabled: true

@@ -40,3 +40,13 @@ keda: {enabled: true, monitoringEndpoint: "nats:8222"}
 serviceMonitor: {enabled: true, labels: {release: monitoring}}
 alerts: {enabled: true, labels: {release: monitoring}}
 dashboard: {enabled: true}
+commonLabels: {owner: data}
+updateStrategy: {type: RollingUpdate, rollingUpdate: {maxUnavailable: 0}}
+initContainers:
+  - {name: before, image: before, securityContext: &confined {allowPrivilegeEscalation: false, capabilities: {drop: [ALL]}}}
+extraContainers:
+  - {name: beside, image: beside, securityContext: *confined}
+networkPolicy:
+  enabled: true
+  from: [{namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: monitoring}}}]
+  egress: [{ports: [{port: 4222}]}]

@@ -7,6 +7,7 @@ import (
 
 	"github.com/nats-io/nats.go/jetstream"
 
+	"arrowfeed/internal/jet"
 	"arrowfeed/internal/retry"
 )
 
@@ -106,6 +107,7 @@ func (c *Consumer) fetch(ctx context.Context, from source, most int, wait bool) 
 	if !c.Client.JS.Conn().IsConnected() {
 		return 0, fmt.Errorf("the connection to NATS is %s", c.Client.JS.Conn().Status())
 	}
+	most = jet.WithinBatch(from, most)
 	var batch jetstream.MessageBatch
 	if wait {
 		batch, err = from.Fetch(most, jetstream.FetchMaxWait(longPull))

@@ -91,7 +91,7 @@ func (c Client) scanPass(ctx context.Context, r *Range, yield func(Message, erro
 	if consumer.CachedInfo().NumPending == 0 {
 		return false, errors.New("a replica lags behind")
 	}
-	messages, err := consumer.Messages(jetstream.PullMaxMessages(r.Window))
+	messages, err := consumer.Messages(jetstream.PullMaxMessages(WithinBatch(consumer, r.Window)))
 	if err != nil {
 		return false, err
 	}
@@ -123,4 +123,12 @@ func (c Client) discard(consumer *jetstream.ConsumerInfo) {
 	ctx, cancel := context.WithTimeout(context.Background(), time.Second)
 	defer cancel()
 	_ = c.JS.DeleteConsumer(ctx, consumer.Stream, consumer.Name) // it expires by itself
+}
+
+// WithinBatch lowers the size of a pull to the consumer's limit, which a server may have set. A larger one is refused.
+func WithinBatch(consumer jetstream.Consumer, size int) int {
+	if most := consumer.CachedInfo().Config.MaxRequestBatch; most > 0 {
+		return min(size, most)
+	}
+	return size
 }

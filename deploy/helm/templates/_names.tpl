@@ -36,7 +36,7 @@ labels:
   {{- include "arrowfeed.releaseLabels" .root | nindent 2 }}
   app.kubernetes.io/version: {{ .root.Chart.AppVersion | quote }}
   app.kubernetes.io/managed-by: {{ .root.Release.Service }}
-  {{- with .labels }}
+  {{- with merge (deepCopy (.labels | default dict)) (.root.Values.commonLabels | default dict) }}
   {{- toYaml . | nindent 2 }}
   {{- end }}
 {{- end }}

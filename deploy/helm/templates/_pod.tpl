@@ -7,7 +7,7 @@ annotations:
   {{- toYaml . | nindent 2 }}
   {{- end }}
 labels:
-  {{- merge (fromYaml .selector) .root.Values.podLabels | toYaml | nindent 2 }}
+  {{- merge (fromYaml .selector) .root.Values.podLabels (.root.Values.commonLabels | default dict) | toYaml | nindent 2 }}
 {{- end }}
 
 {{- define "arrowfeed.podSpec" -}}
@@ -16,7 +16,7 @@ automountServiceAccountToken: false
 enableServiceLinks: false
 securityContext:
   {{- toYaml .Values.podSecurityContext | nindent 2 }}
-{{- range $key, $value := pick .Values "imagePullSecrets" "nodeSelector" "tolerations" "affinity" "priorityClassName" }}
+{{- range $key, $value := pick .Values "imagePullSecrets" "nodeSelector" "tolerations" "affinity" "priorityClassName" "initContainers" }}
 {{- if $value }}
 {{ dict $key $value | toYaml }}
 {{- end }}
@@ -58,4 +58,10 @@ volumeMounts:
   {{- with .Values.extraVolumeMounts }}
   {{- toYaml . | nindent 2 }}
   {{- end }}
+{{- end }}
+
+{{- define "arrowfeed.extraContainers" -}}
+{{- with .Values.extraContainers }}
+{{- toYaml . }}
+{{- end }}
 {{- end }}

@@ -16,10 +16,17 @@ spec:
       {{- include "arrowfeed.podSpec" . | nindent 6 }}
       containers:
         {{- range $index, $prefix := .Values.backfill.prefixes }}
+        {{- $port := add (include "arrowfeed.port" $) $index }}
         - name: prefix-{{ $index }}
-          args: {{ list "backfill" $prefix "--every" $.Values.backfill.every "--json" | toJson }}
+          args: {{ list "backfill" $prefix "--every" $.Values.backfill.every "--json" "--addr" (print ":" $port) | toJson }}
           {{- include "arrowfeed.container" $ | nindent 10 }}
+          ports:
+            - name: http-{{ $index }}
+              containerPort: {{ $port }}
+          livenessProbe: {httpGet: {path: /healthz, port: {{ $port }}}, timeoutSeconds: 5, failureThreshold: 6}
+          readinessProbe: {httpGet: {path: /readyz, port: {{ $port }}}, timeoutSeconds: 2}
           resources:
             {{- toYaml $.Values.backfill.resources | nindent 12 }}
         {{- end }}
+        {{- include "arrowfeed.extraContainers" . | nindent 8 }}
 {{- end }}

@@ -1,3 +1,4 @@
+{{- include "arrowfeed.requireMemoryWithinLimit" . }}
 {{- $selector := include "arrowfeed.workerLabels" . -}}
 apiVersion: apps/v1
 kind: Deployment
@@ -6,6 +7,9 @@ metadata:
 spec:
   {{- if not .Values.keda.enabled }}
   replicas: {{ .Values.replicaCount }}
+  {{- end }}
+  {{- with .Values.updateStrategy }}
+  strategy: {{ toJson . }}
   {{- end }}
   selector:
     matchLabels:
@@ -30,3 +34,4 @@ spec:
             - name: http
               containerPort: {{ include "arrowfeed.port" . }}
           {{- pick .Values "livenessProbe" "readinessProbe" "resources" | toYaml | nindent 10 }}
+        {{- include "arrowfeed.extraContainers" . | nindent 8 }}

@@ -36,6 +36,7 @@ spec:
           {{- pick .Values "livenessProbe" "readinessProbe" | toYaml | nindent 10 }}
           resources:
             {{- toYaml $sync.resources | nindent 12 }}
+        {{- include "arrowfeed.extraContainers" . | nindent 8 }}
 ---
 {{ include "arrowfeed.service" (dict "root" . "suffix" "-sync" "selector" $selector) }}
 {{- end }}

@@ -135,7 +135,7 @@ func (s *survey) stream(ctx context.Context, wanted stream) error {
 			if err := s.mayCreate("STREAM.CREATE." + wanted.create.Name); err != nil {
 				return err
 			}
-			found, err = s.client.JS.CreateStream(ctx, wanted.config(s.replicas))
+			found, err = s.createWithinLimits(ctx, wanted)
 		}
 		if err != nil {
 			return explain(what, err)
@@ -166,6 +166,9 @@ func (s *survey) consumer(ctx context.Context, stream string, wanted jetstream.C
 		}
 		if err != nil {
 			return explain(what, err)
+		}
+		if most := found.CachedInfo().Config.MaxAckPending; most > 0 {
+			s.Risks = append(s.Risks, fmt.Sprintf("%s delivers nothing while %d events wait for a retry or a slot; set its max_ack_pending to -1", what, most))
 		}
 		return refuse(what, consumerFaults(found.CachedInfo().Config))
 	})
