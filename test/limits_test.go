@@ -27,4 +27,5 @@ func TestWorkerKeepsToTheLimitsOfItsServerAndAccount(t *testing.T) {
 	b.ExpectOnce(want)
 	testbed.Equal(t, "rows read", strings.Count(b.Run("read", "--format", "ndjson"), "\n"), 40)
 	testbed.Contains(t, w.Output(), "the account requires a size")
+	testbed.Eventually(t, "settled events give their room back", func() bool { return b.Stream("FILES").State.Msgs == 0 })
 }

@@ -1,6 +1,7 @@
 package topology
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -26,6 +27,7 @@ func (s *survey) createWithinLimits(ctx context.Context, wanted stream) (jetstre
 		switch {
 		case refused && refusal.ErrorCode == codeMaxBytesRequired && settings.MaxBytes <= 0:
 			settings.MaxBytes = requiredBytes
+			settings.Retention = cmp.Or(wanted.whenSized, settings.Retention)
 			s.Risks = append(s.Risks, fmt.Sprintf("the account requires a size, so the stream %s holds %s, and loading waits when it is full; edit its max_bytes to suit",
 				settings.Name, humanize.IBytes(requiredBytes)))
 		case refused && refusal.ErrorCode == codeInvalidStream && settings.Duplicates > 0 && strings.Contains(refusal.Description, "duplicates window"):

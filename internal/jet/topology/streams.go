@@ -30,6 +30,8 @@ type stream struct {
 	// takes lists subjects that the stream must capture.
 	takes   []string
 	inspect func(*faults, jetstream.StreamConfig)
+	// whenSized is its retention if the account requires a size.
+	whenSized jetstream.RetentionPolicy
 }
 
 func (s stream) config(replicas int) jetstream.StreamConfig {
@@ -80,6 +82,8 @@ func deadStream(cfg config.Config) stream {
 func queues(cfg config.Config) []stream {
 	return []stream{deadStream(cfg), {
 		create: jetstream.StreamConfig{Name: cfg.Events.Stream, Subjects: []string{cfg.Events.Subject}},
+		// Settled events would otherwise fill it for good.
+		whenSized: jetstream.WorkQueuePolicy,
 		inspect: func(f *faults, c jetstream.StreamConfig) {
 			f.unless(c.Mirror != nil || len(c.Sources) > 0 || overlaps(c, cfg.Events.Subject),
 				"it captures nothing on %s; set events.subject to one of its subjects", cfg.Events.Subject)
