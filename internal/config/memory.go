@@ -13,8 +13,11 @@ func MemoryWithin(limit int64) Memory { return Memory{Size(limit / 5 * 4)} }
 // Ceiling is the most that the runtime may hold when a load asks for more. It leaves a margin for what is taken unasked.
 func (m Memory) Ceiling() int64 { return int64(m.Size)/32*39 - programBytes }
 
-// ForHeap is the limit that the garbage collector works to.
-func (m Memory) ForHeap() int64 { return m.sixteenths(11) }
+// ForHeap is the limit that the garbage collector works to. The collector lags on a busy machine, which a small Memory has no room for.
+func (m Memory) ForHeap() int64 {
+	const lagBytes = 22 << 20
+	return min(m.sixteenths(11), m.Ceiling()-lagBytes)
+}
 
 // ForLoads is the share that loads are admitted to.
 func (m Memory) ForLoads() int64 { return m.sixteenths(7) }
